@@ -1,0 +1,1 @@
+"""The built-in components. They use only what clustevo offers to any plugin."""

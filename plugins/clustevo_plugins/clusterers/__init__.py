@@ -1,0 +1,16 @@
+"""The built-in clusterers."""
+
+from clustevo import Register, hookimpl
+
+
+@hookimpl
+def register_clusterers(register: Register) -> None:
+    register("single", f"{__name__}.linkage:Single")
+    register("complete", f"{__name__}.linkage:Complete")
+    register("average", f"{__name__}.linkage:Average")
+    register("weighted", f"{__name__}.linkage:Weighted")
+    register("centroid", f"{__name__}.linkage:Centroid")
+    register("median", f"{__name__}.linkage:Median")
+    register("ward", f"{__name__}.linkage:Ward")
+    register("kmeans", f"{__name__}.kmeans:KMeans")
+    register("neural-gas", f"{__name__}.neural_gas:NeuralGas")

@@ -1,0 +1,33 @@
+"""The array types that clustevo passes around."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Bools: TypeAlias = NDArray[np.bool_]
+Labels: TypeAlias = Ints
+
+ABSENT = -1
+"""The label of a row that a member never saw, or whose partial label is unknown."""
+
+
+def read_only(values: ArrayLike, dtype: DTypeLike) -> NDArray[Any]:
+    """A C-ordered view that cannot be written to. The caller's array keeps its own flags."""
+    view = np.ascontiguousarray(values, dtype=dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def frozen_floats(values: ArrayLike) -> Floats:
+    return read_only(values, np.float64)
+
+
+def frozen_ints(values: ArrayLike) -> Ints:
+    return read_only(values, np.int64)
+
+
+def frozen_bools(values: ArrayLike) -> Bools:
+    return read_only(values, np.bool_)

@@ -1,0 +1,139 @@
+"""Cluster centres: seeding them, finding the nearest, and Lloyd's iteration."""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+
+from clustevo.kit.arrays import Floats, Labels, frozen_floats, frozen_ints
+from clustevo.kit.compiled import kernel
+
+_BLOCK = 128  # Rows whose distances are computed side by side, in vector registers.
+
+
+def nearest_centres(X: Floats, centres: Floats) -> tuple[Labels, Floats]:
+    """Each row's nearest centre, and its squared distance from it."""
+    if centres.shape[1] != X.shape[1] or not len(centres):
+        raise ValueError(f"Centres of shape {centres.shape} do not fit rows of shape {X.shape}.")
+    labels, errors = np.zeros(len(X), np.int64), np.empty(len(X))
+    scratch = np.empty((X.shape[1] + 1, _BLOCK))
+    _assign(frozen_floats(X), frozen_floats(centres), scratch, labels, errors)
+    return labels, errors
+
+
+def cluster_means(X: Floats, labels: Labels, n_clusters: int) -> Floats:
+    """The mean row of each cluster; zero for an empty one. Negative labels are left out."""
+    if len(labels) != len(X) or labels.max(initial=-1) >= n_clusters:
+        raise ValueError(f"Expected {len(X)} labels below {n_clusters}.")
+    sums, sizes = np.zeros((n_clusters, X.shape[1])), np.zeros((n_clusters, 1))
+    _accumulate(frozen_floats(X), frozen_ints(labels), sums, sizes)
+    return sums / np.maximum(sizes, 1)
+
+
+def seed_centres(X: Floats, n_clusters: int, rng: Generator) -> Floats:
+    """Greedy k-means++: each centre is the best of a few rows drawn by squared distance."""
+    draws = rng.random((n_clusters, 2 + int(math.log(n_clusters))))
+    chosen = np.zeros(n_clusters, np.int64)
+    _seed(np.array(X.T, np.float64, order="C"), draws, np.full((4, len(X)), np.inf), chosen)
+    return X[chosen]
+
+
+def fill_empty(labels: Labels, errors: Floats, n_clusters: int) -> None:
+    """Give each empty cluster, in place, the worst-fitting row that another can spare."""
+    sizes = np.bincount(labels, minlength=n_clusters)
+    for empty in np.flatnonzero(sizes == 0):
+        row = np.argmax(np.where(sizes[labels] > 1, errors, -np.inf))
+        sizes[labels[row]] -= 1
+        labels[row] = empty
+
+
+def lloyd(
+    X: Floats, centres: Floats, max_iterations: int = 100, tolerance: float = 1e-4
+) -> tuple[Labels, Floats, float]:
+    """Improve `centres` until the squared error falls by less than the share `tolerance`.
+
+    Returns labels that use every cluster, the clusters' means, and the squared error.
+    """
+    error = math.inf
+    for _ in range(max_iterations):
+        labels, errors = nearest_centres(X, centres)
+        fill_empty(labels, errors, len(centres))
+        centres = cluster_means(X, labels, len(centres))
+        previous, error = error, float(errors.sum())
+        if error >= previous * (1 - tolerance):
+            break
+    return labels, centres, error
+
+
+def kmeans(
+    X: Floats, n_clusters: int, rng: Generator, n_starts: int = 1
+) -> tuple[Labels, Floats, float]:
+    """The best of `n_starts` runs of `lloyd` from `seed_centres`."""
+    runs = (lloyd(X, seed_centres(X, n_clusters, rng)) for _ in range(n_starts))
+    return min(runs, key=lambda run: run[2])
+
+
+@kernel
+def _assign(X: Floats, centres: Floats, scratch: Floats, labels: Labels, errors: Floats) -> None:
+    n_rows, n_columns = X.shape
+    squared = scratch[n_columns]
+    for start in range(0, n_rows, _BLOCK):
+        nearest, least = labels[start : start + _BLOCK], errors[start : start + _BLOCK]
+        size = len(least)
+        for row in range(size):
+            least[row] = np.inf
+            for column in range(n_columns):
+                scratch[column, row] = X[start + row, column]
+        for centre in range(len(centres)):
+            for row in range(size):
+                squared[row] = 0.0
+            for column in range(n_columns):
+                values, position = scratch[column], centres[centre, column]
+                for row in range(size):
+                    gap = values[row] - position
+                    squared[row] += gap * gap
+            for row in range(size):
+                closer = squared[row] < least[row]
+                nearest[row] = centre if closer else nearest[row]
+                least[row] = squared[row] if closer else least[row]
+
+
+@kernel
+def _accumulate(X: Floats, labels: Labels, sums: Floats, sizes: Floats) -> None:
+    for row in range(len(X)):
+        label = labels[row]
+        if label >= 0:
+            sizes[label, 0] += 1
+            for column in range(X.shape[1]):
+                sums[label, column] += X[row, column]
+
+
+@kernel
+def _seed(columns: Floats, draws: Floats, scratch: Floats, chosen: Labels) -> None:
+    n_rows = columns.shape[1]
+    errors, trial, best, squared = scratch[0], scratch[1], scratch[2], scratch[3]
+    total = 0.0
+    for centre in range(len(chosen)):
+        least = np.inf
+        for draw in draws[centre, : 1 if centre == 0 else draws.shape[1]]:
+            candidate = int(draw * n_rows)
+            if total > 0:
+                candidate, remaining = 0, draw * total - errors[0]
+                while remaining >= 0 and candidate < n_rows - 1:
+                    candidate += 1
+                    remaining -= errors[candidate]
+            for row in range(n_rows):
+                squared[row] = 0.0
+            for column in range(len(columns)):
+                values, position = columns[column], columns[column, candidate]
+                for row in range(n_rows):
+                    gap = values[row] - position
+                    squared[row] += gap * gap
+            error = 0.0
+            for row in range(n_rows):
+                trial[row] = squared[row] if squared[row] < errors[row] else errors[row]
+                error += trial[row]
+            if error < least:
+                least, chosen[centre] = error, candidate
+                best, trial = trial, best
+        errors, best, total = best, errors, least

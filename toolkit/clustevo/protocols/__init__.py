@@ -1,0 +1,1 @@
+"""What a component must do, and what else it may offer."""

@@ -1,0 +1,159 @@
+"""Must-link and cannot-link pairs, and partial labels."""
+
+from typing import Self
+
+import attrs
+import numpy as np
+from numpy.typing import ArrayLike
+
+from clustevo.errors import InputError
+from clustevo.kit.arrays import (
+    ABSENT,
+    Bools,
+    Floats,
+    Ints,
+    Labels,
+    frozen_bools,
+    frozen_floats,
+    frozen_ints,
+)
+from clustevo.kit.partitions import canonical
+
+
+@attrs.frozen(eq=False)
+class Constraints:
+    """Hints about which rows belong together. Build them with `Constraints.of`.
+
+    Attributes
+    ----------
+    pairs : (pairs, 2) array of row numbers, as given, must-links first.
+    must : True for a must-link and False for a cannot-link.
+    weights : How much each pair counts; 1 unless given.
+    partial_labels : A class for each row, −1 where unknown; or None.
+    """
+
+    pairs: Ints = attrs.field(factory=lambda: np.empty((0, 2)), converter=frozen_ints)
+    must: Bools = attrs.field(factory=lambda: np.empty(0), converter=frozen_bools)
+    weights: Floats = attrs.field(factory=lambda: np.empty(0), converter=frozen_floats)
+    partial_labels: Labels | None = attrs.field(
+        default=None, converter=attrs.converters.optional(frozen_ints)
+    )
+
+    def __attrs_post_init__(self) -> None:
+        n_pairs = len(self.must)
+        if self.pairs.shape != (n_pairs, 2) or self.weights.shape != (n_pairs,):
+            raise InputError(f"{n_pairs} constraints need {n_pairs} pairs and {n_pairs} weights.")
+
+    @classmethod
+    def of(
+        cls,
+        n_rows: int,
+        must_link: ArrayLike | None = None,
+        cannot_link: ArrayLike | None = None,
+        partial_labels: ArrayLike | None = None,
+        pair_weights: ArrayLike | None = None,
+    ) -> Self:
+        """Check and gather constraints on `n_rows` rows.
+
+        >>> hints = Constraints.of(3, must_link=[(0, 1)], cannot_link=[(0, 2)])
+        >>> hints.violated(np.array([0, 1, 1])).tolist()
+        [True, False]
+        """
+        together, apart = _pairs("must_link", must_link), _pairs("cannot_link", cannot_link)
+        pairs = np.concatenate([together, apart])
+        weights = np.ones(len(pairs)) if pair_weights is None else _weights(pair_weights)
+        classes = None if partial_labels is None else _classes(partial_labels)
+        constraints = cls(pairs, np.arange(len(pairs)) < len(together), weights, classes)
+        constraints.check(n_rows)
+        return constraints
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def __bool__(self) -> bool:
+        return bool(len(self)) or self.partial_labels is not None
+
+    def check(self, n_rows: int) -> None:
+        """Raise unless every constraint makes sense for `n_rows` rows."""
+        outside = ((self.pairs < 0) | (self.pairs >= n_rows)).any(axis=1)
+        reflexive = (self.pairs[:, 0] == self.pairs[:, 1]) & ~self.must
+        for wrong, cause in (
+            (outside, f"names a row outside 0 to {n_rows - 1}"),
+            (reflexive, "separates a row from itself"),
+        ):
+            if wrong.any():
+                raise InputError(f"The {self.describe(int(wrong.argmax()))} {cause}.")
+        if self.partial_labels is not None and self.partial_labels.shape != (n_rows,):
+            raise InputError(
+                f"partial_labels needs one entry for each of the {n_rows} rows (-1 for unknown), "
+                f"not shape {self.partial_labels.shape}."
+            )
+
+    def describe(self, index: int) -> str:
+        """One pair in words, for a message."""
+        first, second = self.pairs[index]
+        return f"{'must' if self.must[index] else 'cannot'}-link pair ({first}, {second})"
+
+    def violated(self, labels: Labels) -> Bools:
+        """Which pairs a partition breaks; for several partitions, one row each."""
+        together = labels[..., self.pairs[:, 0]] == labels[..., self.pairs[:, 1]]
+        return np.asarray(together != self.must)
+
+    def select(self, mask: Bools) -> Self:
+        """Only the pairs that `mask` keeps, and all the partial labels."""
+        return attrs.evolve(
+            self, pairs=self.pairs[mask], must=self.must[mask], weights=self.weights[mask]
+        )
+
+    def take(self, indices: Ints, n_rows: int) -> Self:
+        """The constraints among rows `indices` of `n_rows`, renumbered by position in `indices`.
+
+        A row drawn twice carries its pairs on its first draw.
+        """
+        if not self:
+            return self
+        drawn, first_draws = np.unique(indices, return_index=True)
+        positions = np.full(n_rows, ABSENT)
+        positions[drawn] = first_draws
+        pairs = positions[self.pairs]
+        classes = None if self.partial_labels is None else self.partial_labels[indices]
+        renumbered = attrs.evolve(self, pairs=pairs, partial_labels=classes)
+        return renumbered.select((pairs != ABSENT).all(axis=1))
+
+
+def _whole_numbers(name: str, values: ArrayLike, expected: str) -> Ints:
+    try:
+        numbers = np.array(list(values) if isinstance(values, set | zip) else values, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must hold {expected}: {error}") from error
+    whole = (np.abs(numbers) < 2**53) & (numbers == np.round(numbers))
+    if not whole.all():
+        entry = np.argwhere(np.atleast_1d(~whole))[0, 0]
+        found = np.atleast_1d(numbers)[entry].tolist()
+        raise InputError(f"{name} must hold {expected}, but entry {entry} is {found}.")
+    return numbers.astype(np.int64)
+
+
+def _pairs(name: str, values: ArrayLike | None) -> Ints:
+    pairs = _whole_numbers(name, [] if values is None else values, "pairs of row numbers")
+    if pairs.size and pairs.shape[1:] != (2,):
+        raise InputError(f"{name} must be a list of pairs such as [(0, 1)], not {pairs.shape}.")
+    return pairs.reshape(-1, 2)
+
+
+def _weights(values: ArrayLike) -> Floats:
+    weights = np.array(values, np.float64)
+    usable = np.isfinite(weights) & (weights >= 0)
+    if not usable.all():
+        entry = int(usable.argmin())
+        raise InputError(
+            f"pair_weights must be finite and at least 0: entry {entry} is {weights.flat[entry]}."
+        )
+    return weights
+
+
+def _classes(values: ArrayLike) -> Labels:
+    classes = _whole_numbers("partial_labels", values, "whole numbers, with -1 for unknown")
+    if classes.min(initial=0) < ABSENT:
+        raise InputError(f"partial_labels must be -1 or more, but row {classes.argmin()} is less.")
+    return canonical(classes)
