@@ -1,0 +1,5 @@
+"""The `clustevo` command."""
+
+from clustevo.cli.group import main
+
+__all__ = ["main"]

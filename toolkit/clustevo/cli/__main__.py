@@ -1,0 +1,3 @@
+from clustevo.cli import main
+
+main(prog_name="clustevo")

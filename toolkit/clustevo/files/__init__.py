@@ -1,0 +1,1 @@
+"""Reading tables and pairs; writing results and saved runs."""
