@@ -99,6 +99,32 @@ class Constraints:
         together = labels[..., self.pairs[:, 0]] == labels[..., self.pairs[:, 1]]
         return np.asarray(together != self.must)
 
+    def labelled_rows(self) -> tuple[Ints, Labels]:
+        """The rows that have a partial label, and their classes, numbered from 0."""
+        classes = np.empty(0, np.int64) if self.partial_labels is None else self.partial_labels
+        rows = np.flatnonzero(classes >= 0)
+        return rows, canonical(classes[rows])
+
+    def distinct_links(self) -> tuple[Ints, Floats, Ints]:
+        """Each two different rows that weighted pairs join, their vote, and each pair's link.
+
+        A vote is the mean of the weights, a cannot-link's being negative: a pair that is repeated
+        counts once, and contradictions cancel. A pair that makes no link gets −1.
+
+        >>> hints = Constraints.of(3, must_link=[(0, 1), (1, 0), (2, 2)], cannot_link=[(2, 1)])
+        >>> [part.tolist() for part in hints.distinct_links()]
+        [[[0, 1], [1, 2]], [1.0, -1.0], [0, 0, -1, 1]]
+        """
+        low, high = np.sort(self.pairs, axis=1).T
+        counts = (low < high) & (self.weights > 0)
+        base = high.max(initial=0) + 1
+        keys, links = np.unique((low * base + high)[counts], return_inverse=True)
+        signed = np.where(self.must, self.weights, -self.weights)[counts]
+        link_of_pair = np.full(len(self), ABSENT)
+        link_of_pair[counts] = links
+        votes = np.bincount(links, signed) / np.bincount(links)
+        return np.column_stack(np.divmod(keys, base)), votes, link_of_pair
+
     def select(self, mask: Bools) -> Self:
         """Only the pairs that `mask` keeps, and all the partial labels."""
         return attrs.evolve(

@@ -1,0 +1,199 @@
+"""What to believe about each row and each pair, when some of the constraints may be wrong.
+
+Each constraint is a noisy observation of whether two rows share a cluster. Belief propagation
+combines these observations with what the data says of each row, and learns how often they err.
+"""
+
+import attrs
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.special import expit, logit
+
+from clustevo.errors import InputError
+from clustevo.kit.arrays import Floats, Ints, frozen_floats
+from clustevo.kit.compiled import kernel
+from clustevo.values.constraints import Constraints
+
+_FIRST_ERROR_RATE = 0.1
+_LEAST_ERROR_RATE, _GREATEST_ERROR_RATE = 1e-3, 0.49
+_PRIOR_WRONG, _PRIOR_COUNT = 0.1, 5.0  # A handful of constraints is taken to be mostly right.
+_GREATEST_LOG_ODDS = 25.0  # Beyond this, a message is lost in rounding.
+_TINY = 1e-200
+_MAX_SWEEPS = 50
+
+
+@attrs.frozen(eq=False)
+class Beliefs:
+    """The posterior of a clustering under noisy constraints.
+
+    Attributes
+    ----------
+    probabilities : (rows, clusters) array: the chance that each row is in each cluster.
+    suspicion : The chance that each pair, as given, is marked wrongly.
+    error_rate : The estimated share of wrong constraints.
+    """
+
+    probabilities: Floats = attrs.field(converter=frozen_floats)
+    suspicion: Floats = attrs.field(converter=frozen_floats)
+    error_rate: float = attrs.field(converter=float)
+
+
+def infer_beliefs(log_likelihoods: Floats, constraints: Constraints) -> Beliefs:
+    """Combine a (rows, clusters) array of log-likelihoods with constraints, in linear time.
+
+    >>> sure = np.log([[0.99, 0.01], [0.5, 0.5], [0.01, 0.99], [0.01, 0.99]])
+    >>> beliefs = infer_beliefs(sure, Constraints.of(4, must_link=[(0, 1), (2, 3)]))
+    >>> beliefs.probabilities.argmax(axis=1).tolist()
+    [0, 0, 1, 1]
+    """
+    network = BeliefNetwork(constraints, *log_likelihoods.shape)
+    return network.settle(log_likelihoods)
+
+
+def softmax(log_likelihoods: Floats) -> Floats:
+    """Each row of log-likelihoods as probabilities, none of them exactly 0."""
+    chances = np.subtract(log_likelihoods, log_likelihoods.max(axis=1, keepdims=True), order="C")
+    np.exp(np.maximum(chances, np.log(_TINY), out=chances), out=chances)
+    chances /= chances.sum(axis=1, keepdims=True)
+    return np.asarray(chances, np.float64)
+
+
+class BeliefNetwork:
+    """Belief propagation that keeps its messages, so that a model can change between sweeps.
+
+    Attributes
+    ----------
+    error_rate : The current estimate of the share of wrong constraints.
+    foresight : The log-probability of each constraint given all the others, as of the last sweep.
+    """
+
+    def __init__(self, constraints: Constraints, n_rows: int, n_clusters: int) -> None:
+        constraints.check(n_rows)
+        self._constraints = constraints
+        self._shape = (n_rows, n_clusters)
+        links, self._votes, self._link_of_pair = constraints.distinct_links()
+        # Each link is two arcs. Sorted by their tails, the arcs of one row lie side by side.
+        order = np.argsort(links.ravel(), kind="stable")
+        arc_of_end = np.argsort(order)
+        self._rows, starts = np.unique(links.ravel()[order], return_index=True)
+        self._starts = np.append(starts, len(order))
+        self._reverse, self._link_of_arc = arc_of_end[order ^ 1], order // 2
+        self._cavities = np.full((len(order), n_clusters), 1 / n_clusters)
+        self._together = np.empty(len(links))
+        self._labelled, self._classes = constraints.labelled_rows()
+        self._label_evidence = np.ones((len(self._labelled), n_clusters))
+        self.error_rate = _FIRST_ERROR_RATE
+        self.foresight = np.empty(0)
+
+    def settle(self, log_likelihoods: Floats) -> Beliefs:
+        """Sweep until the constraints' probabilities stand still."""
+        chances = self._chances(log_likelihoods)
+        probabilities = chances.copy()
+        for sweep in range(_MAX_SWEEPS):
+            before = self.foresight
+            self._sweep(chances, probabilities)
+            if sweep and np.abs(self.foresight - before).max(initial=0) < 1e-2:
+                break
+        return Beliefs(probabilities, self._suspicion(probabilities), self.error_rate)
+
+    def sweep(self, log_likelihoods: Floats) -> Floats:
+        """Pass each message once, update the error rate, and return each row's probabilities."""
+        chances = self._chances(log_likelihoods)
+        probabilities = chances.copy()
+        self._sweep(chances, probabilities)
+        return probabilities
+
+    def _chances(self, log_likelihoods: Floats) -> Floats:
+        if log_likelihoods.shape != self._shape:
+            raise InputError(f"Expected shape {self._shape}, not {log_likelihoods.shape}.")
+        return softmax(log_likelihoods)
+
+    def _sweep(self, chances: Floats, probabilities: Floats) -> None:
+        labelled = self._labelled
+        probabilities[self._rows] = chances[self._rows]
+        probabilities[labelled] = chances[labelled] * self._label_evidence
+        log_odds = self._log_odds(self._votes)
+        _pass_messages(
+            self._rows,
+            self._starts,
+            self._reverse,
+            self._link_of_arc,
+            np.expm1(log_odds),
+            self._cavities,
+            probabilities,
+            self._together,
+        )
+        holds = np.where(self._votes > 0, self._together, 1 - self._together).clip(0, 1)
+        right, wrong = holds * expit(abs(log_odds)), (1 - holds) * expit(-abs(log_odds))
+        if len(labelled):
+            labels_right, labels_wrong = self._weigh_labels(probabilities)
+            right, wrong = np.append(right, labels_right), np.append(wrong, labels_wrong)
+        self.foresight = np.log(right + wrong)
+        rate = ((wrong / (right + wrong)).sum() + _PRIOR_WRONG) / (len(wrong) + _PRIOR_COUNT)
+        self.error_rate = min(max(float(rate), _LEAST_ERROR_RATE), _GREATEST_ERROR_RATE)
+
+    def _weigh_labels(self, probabilities: Floats) -> tuple[Floats, Floats]:
+        """Match classes to clusters, and give the chances of each label being right and wrong."""
+        unlabelled = probabilities[self._labelled] / self._label_evidence
+        unlabelled /= unlabelled.sum(axis=1, keepdims=True)
+        n_clusters = self._shape[1]
+        overlap = np.zeros((self._classes.max() + 1, n_clusters))
+        np.add.at(overlap, self._classes, unlabelled)
+        homes = overlap.argmax(axis=1)  # Classes beyond the clusters' number have to share.
+        matched, clusters = linear_sum_assignment(overlap, maximize=True)
+        homes[matched] = clusters
+        at_home = homes[self._classes, None] == np.arange(n_clusters)
+        stray = self.error_rate / max(n_clusters - 1, 1)
+        self._label_evidence = np.where(at_home, 1 - self.error_rate, stray)
+        joint = unlabelled * self._label_evidence
+        probabilities[self._labelled] = joint / joint.sum(axis=1, keepdims=True)
+        return joint[at_home], joint.sum(axis=1, where=~at_home)
+
+    def _log_odds(self, votes: Floats) -> Floats:
+        """How much likelier each link's marks are if its rows are together than if apart."""
+        log_odds: Floats = votes * -logit(self.error_rate)
+        return log_odds.clip(-_GREATEST_LOG_ODDS, _GREATEST_LOG_ODDS)
+
+    def _suspicion(self, probabilities: Floats) -> Floats:
+        first, second = self._constraints.pairs.T
+        together = np.einsum("ij,ij->i", probabilities[first], probabilities[second])
+        together[first == second] = 1
+        linked = self._link_of_pair >= 0
+        posterior = expit(logit(self._together.clip(0, 1)) + self._log_odds(self._votes))
+        together[linked] = posterior[self._link_of_pair[linked]]
+        return np.where(self._constraints.must, 1 - together, together).clip(0, 1)
+
+
+@kernel
+def _pass_messages(
+    rows: Ints,
+    starts: Ints,
+    reverse: Ints,
+    link_of_arc: Ints,
+    gains: Floats,
+    cavities: Floats,
+    probabilities: Floats,
+    together: Floats,
+) -> None:
+    # An arc's cavity is what its tail would believe without that link.
+    n_clusters = probabilities.shape[1]
+    for index in range(len(rows)):
+        row = rows[index]
+        for arc in range(starts[index], starts[index + 1]):
+            gain, back, total = gains[link_of_arc[arc]], reverse[arc], 0.0
+            for cluster in range(n_clusters):
+                probabilities[row, cluster] *= 1 + gain * cavities[back, cluster]
+                total += probabilities[row, cluster]
+            for cluster in range(n_clusters):
+                probabilities[row, cluster] = probabilities[row, cluster] / total + _TINY
+        for arc in range(starts[index], starts[index + 1]):
+            gain, back, total = gains[link_of_arc[arc]], reverse[arc], 0.0
+            for cluster in range(n_clusters):
+                message = 1 + gain * cavities[back, cluster]
+                cavities[arc, cluster] = probabilities[row, cluster] / message
+                total += cavities[arc, cluster]
+            same = 0.0
+            for cluster in range(n_clusters):
+                cavities[arc, cluster] /= total
+                same += cavities[arc, cluster] * cavities[back, cluster]
+            together[link_of_arc[arc]] = same
