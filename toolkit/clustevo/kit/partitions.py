@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from clustevo.errors import InputError
 from clustevo.kit.arrays import ABSENT, Floats, Ints, Labels, frozen_ints
 from clustevo.kit.compiled import kernel
 
@@ -23,6 +24,19 @@ def canonical(labels: ArrayLike) -> Labels:
         renamed[present] = np.unique(renamed[present], return_inverse=True)[1]
     _rename(np.atleast_2d(renamed), np.empty(max(renamed.max() + 1, 0), np.int64))
     return renamed
+
+
+def as_population(candidates: ArrayLike, n_rows: int) -> Ints:
+    """What an objective was given, as a read-only (population, `n_rows`) array."""
+    population = frozen_ints(candidates)
+    if population.shape[1:] != (n_rows,):
+        raise InputError(f"Expected candidates of shape (any, {n_rows}), not {population.shape}.")
+    return population
+
+
+def compact(population: Ints) -> Ints:
+    """Candidates in canonical labelling. Unlike a member's, their every label is a cluster."""
+    return canonical(population - population.min(initial=0))
 
 
 def adjusted_rand(first: ArrayLike, second: ArrayLike) -> Floats:

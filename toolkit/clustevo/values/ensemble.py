@@ -60,6 +60,12 @@ class Ensemble:
     def n_rows(self) -> int:
         return int(self.labels.shape[1])
 
+    @property
+    def shares(self) -> Floats:
+        """The weights as shares of 1, with none for a member that saw no row."""
+        weights: Floats = self.weights * (self.labels.max(axis=1) >= 0)
+        return weights / (weights.sum() or 1.0)
+
     def take(self, members: ArrayLike) -> Self:
         """The ensemble of these members, given as indices or as a mask."""
         chosen = np.arange(len(self))[np.asarray(members)]

@@ -119,7 +119,8 @@ class Sample:
         )
 
     @property
-    def _prefers_matrix(self) -> bool:
+    def prefers_matrix(self) -> bool:
+        """Whether `distances` is the quickest way to this sample's geometry."""
         wide = self.X.shape[1] > TREE_COLUMNS
         return self.given_distances is not None or (wide and len(self) <= _MATRIX_ROWS)
 
@@ -129,11 +130,11 @@ class Sample:
         return frozen_floats(distances)
 
     def _grow_tree(self) -> Tree:
-        if self._prefers_matrix:
+        if self.prefers_matrix:
             return spanning_tree(self.distances, precomputed=True)
         return spanning_tree(self.X)
 
     def _search(self, count: int) -> Neighbours:
-        if self._prefers_matrix:
+        if self.prefers_matrix:
             return without_self(smallest(self.distances, count + 1))
         return without_self(nearest(self.X, self.X, count + 1))

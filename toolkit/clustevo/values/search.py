@@ -2,8 +2,13 @@
 
 import attrs
 import numpy as np
+from numpy.random import Generator
 
+from clustevo.errors import InputError
 from clustevo.kit.arrays import Floats, Ints, frozen_floats, frozen_ints
+from clustevo.kit.centres import fill_empty
+from clustevo.kit.matching import translations, votes
+from clustevo.values.ensemble import Ensemble
 
 
 @attrs.frozen(eq=False)
@@ -14,13 +19,79 @@ class SearchSpace:
     n_values: int = 2
     seeds: Ints | None = attrs.field(default=None, converter=attrs.converters.optional(frozen_ints))
 
+    def __attrs_post_init__(self) -> None:
+        if self.n_genes < 1 or self.n_values < 1:
+            raise InputError(
+                f"n_genes and n_values must be at least 1, not {self.n_genes} and {self.n_values}."
+            )
+        seeds = self.seeds
+        if seeds is not None and (
+            seeds.shape[1:] != (self.n_genes,) or ((seeds < 0) | (seeds >= self.n_values)).any()
+        ):
+            raise InputError(
+                f"Each seed must be a row of {self.n_genes} integers from 0 to {self.n_values - 1}."
+            )
+
+    def populate(self, size: int, rng: Generator) -> Ints:
+        """A feasible first population: every seed, then random candidates up to `size`."""
+        seeds = np.empty((0, self.n_genes), np.int64) if self.seeds is None else self.seeds
+        drawn = rng.integers(self.n_values, size=(max(size - len(seeds), 0), self.n_genes))
+        return self.repair(np.concatenate([seeds, drawn]))
+
     def align(self, candidates: Ints, references: Ints) -> Ints:
-        """Each candidate, written so that its genes can be mixed with its reference's."""
+        """Each candidate, rewritten so that its genes can mix with its reference's.
+
+        `references` holds one row for each candidate, or one for all.
+        """
         return candidates
 
     def repair(self, candidates: Ints) -> Ints:
         """Each candidate, made feasible."""
         return candidates
+
+    def leads(self, candidate: Ints) -> Ints:
+        """Feasible candidates that are likely to improve on this one, if the space knows any."""
+        return np.empty((0, self.n_genes), np.int64)
+
+
+@attrs.frozen(eq=False)
+class PartitionSpace(SearchSpace):
+    """Partitions of `n_genes` rows into exactly `n_values` clusters.
+
+    Given an `ensemble`, its members' vote on a candidate is that candidate's lead.
+
+    >>> PartitionSpace(4, 2).align(np.array([[1, 1, 1, 0]]), np.array([[0, 0, 1, 1]])).tolist()
+    [[0, 0, 0, 1]]
+    """
+
+    ensemble: Ensemble | None = None
+
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        if self.n_values > self.n_genes:
+            raise InputError(f"Cannot make {self.n_values} clusters from {self.n_genes} rows.")
+
+    def align(self, candidates: Ints, references: Ints) -> Ints:
+        rows = np.atleast_2d(candidates)
+        names = translations(rows, np.atleast_2d(references), self.n_values)
+        return np.take_along_axis(names, rows, axis=1).reshape(candidates.shape)
+
+    def repair(self, candidates: Ints) -> Ints:
+        repaired = np.array(candidates, np.int64)
+        for labels in np.atleast_2d(repaired):
+            sizes = np.bincount(labels, minlength=self.n_values)
+            if not sizes.all():
+                fill_empty(labels, sizes[labels].astype(np.float64), self.n_values)
+        return repaired
+
+    def leads(self, candidate: Ints) -> Ints:
+        if self.ensemble is None:
+            return super().leads(candidate)
+        tally = votes(self.ensemble.labels, self.ensemble.weights, candidate, self.n_values)
+        rows, winners = np.arange(self.n_genes), tally.argmax(axis=1)
+        labels = np.where(tally[rows, winners] > tally[rows, candidate], winners, candidate)
+        fill_empty(labels, -tally[rows, labels], self.n_values)
+        return labels[None]
 
 
 @attrs.frozen(eq=False)

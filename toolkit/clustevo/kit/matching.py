@@ -1,0 +1,126 @@
+"""The best one-to-one matching between the labels of two partitions."""
+
+import numpy as np
+
+from clustevo.kit.arrays import ABSENT, Floats, Ints, Labels, frozen_floats, frozen_ints
+from clustevo.kit.compiled import kernel
+
+_UNREACHED = 1 << 62
+
+
+def agreements(first: Ints, second: Ints) -> Ints:
+    """For each partition in `first` and each in `second`, the rows that agree at best.
+
+    Both hold one partition a row, with small labels. Rows with a negative label never agree.
+
+    >>> agreements(np.array([[0, 0, 1, 2]]), np.array([[1, 1, 0, 0], [0, 1, -1, 2]])).tolist()
+    [[3, 2]]
+    """
+    left, right = np.divmod(np.arange(len(first) * len(second)), len(second))
+    return _match_pairs(first, second, left, right)[0].reshape(len(first), len(second))
+
+
+def translations(partitions: Ints, references: Ints, n_labels: int = 1) -> Ints:
+    """For each partition, its reference's label for each of its own, or ABSENT if none is left.
+
+    There is one reference for each partition, or one for all. Each side has at least `n_labels`.
+    """
+    left = np.arange(len(partitions))
+    return _match_pairs(partitions, references, left, left % len(references), n_labels)[1]
+
+
+def votes(members: Ints, weights: Floats, labels: Labels, n_clusters: int) -> Floats:
+    """A (rows, clusters) array: the weight of the members that put each row in each cluster."""
+    names = translations(members, labels[None], n_clusters)
+    if labels.max() >= n_clusters or weights.shape != (len(members),):
+        raise ValueError(f"Expected labels below {n_clusters}, and a weight for each member.")
+    tally = np.zeros((len(labels), n_clusters))
+    _tally(frozen_ints(members), frozen_floats(weights), frozen_ints(names), tally)
+    return tally
+
+
+def _match_pairs(
+    first: Ints, second: Ints, left: Ints, right: Ints, n_labels: int = 1
+) -> tuple[Ints, Ints]:
+    if first.shape[1] != second.shape[1]:
+        raise ValueError(f"Partitions of {first.shape[1]} and {second.shape[1]} rows do not match.")
+    n_first, n_second = (max(side.max(initial=0) + 1, n_labels) for side in (first, second))
+    if n_first > n_second:  # The Hungarian method wants the side with fewer labels first.
+        agreed, partners = _match_pairs(second, first, right, left, n_labels)
+        inverse = np.full((len(left), n_first), ABSENT)
+        np.put_along_axis(inverse, partners, np.arange(n_second), axis=1)
+        return agreed, inverse
+    agreed, partners = np.zeros(len(left), np.int64), np.empty((len(left), n_first), np.int64)
+    table, scratch = np.empty((n_first, n_second), np.int64), np.empty((6, n_second + 1), np.int64)
+    _match(frozen_ints(first), frozen_ints(second), left, right, table, scratch, agreed, partners)
+    return agreed, partners
+
+
+@kernel
+def _match(
+    first: Ints,
+    second: Ints,
+    left: Ints,
+    right: Ints,
+    table: Ints,
+    scratch: Ints,
+    agreed: Ints,
+    partners: Ints,
+) -> None:
+    for pair in range(len(left)):
+        for here in range(table.shape[0]):
+            for there in range(table.shape[1]):
+                table[here, there] = 0
+        labels, others = first[left[pair]], second[right[pair]]
+        for row in range(len(labels)):
+            if labels[row] >= 0 and others[row] >= 0:
+                table[labels[row], others[row]] += 1
+        _hungarian(table, scratch)
+        for there in range(table.shape[1]):
+            here = scratch[0, there]
+            if here != ABSENT:
+                partners[pair, here] = there
+                agreed[pair] += table[here, there]
+
+
+@kernel
+def _hungarian(table: Ints, scratch: Ints) -> None:
+    """Leave in `scratch[0]` each column's row in the matching of greatest total."""
+    n_rows, start = table.shape  # A spare last column is where each augmenting path starts.
+    owner, row_price, column_price = scratch[0], scratch[1], scratch[2]
+    slack, came_from, visited = scratch[3], scratch[4], scratch[5]
+    for column in range(start + 1):
+        owner[column], row_price[column], column_price[column] = ABSENT, 0, 0
+    for new_row in range(n_rows):
+        for column in range(start + 1):
+            slack[column], visited[column] = _UNREACHED, 0
+        owner[start], reached = new_row, start
+        while owner[reached] != ABSENT:
+            visited[reached] = 1
+            row, step, closest = owner[reached], _UNREACHED, 0
+            for column in range(start):
+                if not visited[column]:
+                    reduced = -table[row, column] - row_price[row] - column_price[column]
+                    if reduced < slack[column]:
+                        slack[column], came_from[column] = reduced, reached
+                    if slack[column] < step:
+                        step, closest = slack[column], column
+            for column in range(start + 1):
+                if visited[column]:
+                    row_price[owner[column]] += step
+                    column_price[column] -= step
+                else:
+                    slack[column] -= step
+            reached = closest
+        while reached != start:
+            owner[reached] = owner[came_from[reached]]
+            reached = came_from[reached]
+
+
+@kernel
+def _tally(members: Ints, weights: Floats, names: Ints, tally: Floats) -> None:
+    for member in range(len(members)):
+        for row in range(members.shape[1]):
+            label = members[member, row]
+            if label >= 0 and names[member, label] != ABSENT:
+                tally[row, names[member, label]] += weights[member]
