@@ -13,6 +13,9 @@ from .protocols.components import Objective as Objective
 from .protocols.components import Optimizer as Optimizer
 from .protocols.components import Perturber as Perturber
 from .protocols.components import RangeClusterer as RangeClusterer
+from .protocols.constrained import MaskClusterer as MaskClusterer
+from .protocols.constrained import MaskDecoder as MaskDecoder
+from .protocols.constrained import ModelClusterer as ModelClusterer
 from .registry.active import available as available
 from .registry.active import create as create
 from .registry.active import register as register
@@ -21,9 +24,17 @@ from .registry.catalogue import Registry as Registry
 from .registry.hooks import Register as Register
 from .registry.hooks import hookimpl as hookimpl
 from .studies.runner import compare as compare
+from .values.beliefs import BeliefNetwork as BeliefNetwork
+from .values.beliefs import Beliefs as Beliefs
+from .values.beliefs import infer_beliefs as infer_beliefs
 from .values.constraints import Constraints as Constraints
 from .values.ensemble import Ensemble as Ensemble
 from .values.evidence import Evidence as Evidence
+from .values.groups import ImpossibleConstraintsError as ImpossibleConstraintsError
+from .values.groups import LinkedGroups as LinkedGroups
+from .values.groups import UnmetConstraintsError as UnmetConstraintsError
+from .values.mixture import ClusterFit as ClusterFit
+from .values.mixture import Mixture as Mixture
 from .values.sample import Sample as Sample
 from .values.search import PartitionSpace as PartitionSpace
 from .values.search import SearchResult as SearchResult

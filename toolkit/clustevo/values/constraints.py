@@ -125,6 +125,26 @@ class Constraints:
         votes = np.bincount(links, signed) / np.bincount(links)
         return np.column_stack(np.divmod(keys, base)), votes, link_of_pair
 
+    def as_pairs(self, n_clusters: int) -> Self:
+        """These pairs, followed by the few that imply the partial labels.
+
+        A chain of must-links runs through each class, and cannot-links part the classes' first
+        rows: each from the next `n_clusters`, which is all that so many clusters can tell apart.
+
+        >>> Constraints.of(4, partial_labels=[0, 1, -1, 0]).as_pairs(2).pairs.tolist()
+        [[0, 3], [0, 1]]
+        """
+        rows, classes = self.labelled_rows()
+        order = np.argsort(classes, kind="stable")
+        chains = np.column_stack([rows[order[:-1]], rows[order[1:]]])[np.diff(classes[order]) == 0]
+        firsts = rows[np.unique(classes, return_index=True)[1]]
+        gaps = range(1, min(n_clusters + 1, len(firsts)))
+        apart = [np.column_stack([firsts[:-gap], firsts[gap:]]) for gap in gaps]
+        pairs = np.concatenate([self.pairs, chains, *apart])
+        n_added = len(pairs) - len(self)
+        must = np.append(self.must, np.arange(n_added) < len(chains))
+        return type(self)(pairs, must, np.append(self.weights, np.ones(n_added)))
+
     def select(self, mask: Bools) -> Self:
         """Only the pairs that `mask` keeps, and all the partial labels."""
         return attrs.evolve(

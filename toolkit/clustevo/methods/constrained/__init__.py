@@ -1,0 +1,1 @@
+"""Clustering with must-link and cannot-link constraints, some of which may be wrong."""

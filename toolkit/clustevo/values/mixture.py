@@ -1,0 +1,86 @@
+"""A model of the clusters, which says how well any row fits each of them."""
+
+from typing import Self
+
+import attrs
+import numpy as np
+
+from clustevo.kit.arrays import Floats, Ints, Labels, frozen_floats
+from clustevo.kit.centres import cluster_means, nearest_centres
+from clustevo.kit.neighbours import distances_between
+
+_BLOCK_ROWS = 8192
+
+
+@attrs.frozen(eq=False)
+class Mixture:
+    """Bell-shaped clusters.
+
+    Attributes
+    ----------
+    means : (clusters, axes) array of centres.
+    offsets : What each cluster adds to a log-likelihood, for its share of rows and its volume.
+    axes : (columns, axes) array that projects the rows first; or None.
+    whiteners : (clusters, axes, axes) array that makes each cluster round; or None if they are.
+    spread : The variance of a round cluster along one axis.
+    tail : The degrees of freedom of Student's t; or None for Gaussian tails.
+    """
+
+    means: Floats = attrs.field(converter=frozen_floats)
+    offsets: Floats = attrs.field(converter=frozen_floats)
+    axes: Floats | None = attrs.field(
+        default=None, converter=attrs.converters.optional(frozen_floats)
+    )
+    whiteners: Floats | None = attrs.field(
+        default=None, converter=attrs.converters.optional(frozen_floats)
+    )
+    spread: float = 1.0
+    tail: float | None = None
+
+    @classmethod
+    def round(cls, X: Floats, labels: Labels, n_clusters: int) -> Self:
+        """Round clusters of one spread about their means: the model behind k-means."""
+        means = cluster_means(X, labels, n_clusters)
+        spread = nearest_centres(X, means)[1].mean() / X.shape[1]
+        least = 1e-9 * means.var(axis=0).mean()  # Rows may all lie on their centres.
+        return cls(means, np.zeros(n_clusters), spread=float(max(spread, least)) or 1.0)
+
+    def log_likelihoods(self, X: Floats) -> Floats:
+        """A (rows, clusters) array, right up to one constant."""
+        result = np.empty((len(X), len(self.means)))
+        for start in range(0, len(X), _BLOCK_ROWS):
+            block = slice(start, start + _BLOCK_ROWS)
+            squared = self.squared_distances(X[block])
+            if self.tail is not None:
+                squared = (self.tail + self.means.shape[1]) * np.log1p(squared / self.tail)
+            result[block] = self.offsets - squared / 2
+        return result
+
+    def squared_distances(self, X: Floats) -> Floats:
+        """The squared Mahalanobis distance from each row to each cluster."""
+        points = X if self.axes is None else X @ self.axes
+        if self.whiteners is None:
+            return distances_between(points, self.means) ** 2 / self.spread
+        whitened = (points - self.means[:, None]) @ self.whiteners
+        squared: Floats = np.einsum("kij,kij->ik", whitened, whitened)
+        return squared / self.spread
+
+    def predict(self, X: Floats) -> Labels:
+        """The likeliest cluster of each row."""
+        return np.asarray(self.log_likelihoods(X).argmax(axis=1), np.int64)
+
+    def take(self, clusters: Ints) -> Self:
+        """The same model with its clusters in this order."""
+        whiteners = None if self.whiteners is None else self.whiteners[clusters]
+        return attrs.evolve(
+            self, means=self.means[clusters], offsets=self.offsets[clusters], whiteners=whiteners
+        )
+
+
+@attrs.frozen(eq=False)
+class ClusterFit:
+    """A clusterer's labels, its model of those clusters, and why any attempts failed."""
+
+    labels: Labels
+    model: Mixture | None = None
+    failures: tuple[str, ...] = attrs.field(default=(), converter=tuple)
