@@ -13,6 +13,14 @@ from clustevo.values.search import SearchResult, SearchSpace
 Objective: TypeAlias = Callable[[Ints], Floats]
 """A (population, genes) array in, one cost each out. Lower is better."""
 
+METHODS = {
+    "perturber": "perturb",
+    "clusterer": "cluster",
+    "fitness": "bind",
+    "optimizer": "minimize",
+}
+"""The one method that each kind of component must have."""
+
 
 @runtime_checkable
 class Perturber(Protocol):

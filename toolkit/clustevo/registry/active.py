@@ -37,6 +37,6 @@ def available(kind: str) -> list[str]:
     return active_registry().available(kind)
 
 
-def register(kind: str, name: str, factory: Factory) -> None:
-    """Register a component at run time."""
-    active_registry().register(kind, name, factory)
+def register(kind: str, name: str, factory: Factory, *, replace: bool = False) -> None:
+    """Register a component at run time. A name that is taken needs `replace`."""
+    active_registry().register(kind, name, factory, replace=replace)

@@ -1,50 +1,116 @@
 """The table of components by kind and name."""
 
-import functools
-import importlib.metadata
-import pkgutil
+import os
+import warnings
+from collections.abc import Iterable
 from typing import Any
 
-import pluggy
+from clustevo.errors import ClustevoWarning, InputError, PluginError, unknown_name
+from clustevo.registry.discovery import discover
+from clustevo.registry.entries import RUN_TIME, Entry, Problem
+from clustevo.registry.hooks import HOOKS, PROJECT, Factory
 
-from clustevo.errors import unknown_name
-from clustevo.registry import hooks
+BLOCK_VARIABLE = "CLUSTEVO_BLOCK"
 
 
 class Registry:
-    """Components by kind and name, starting with those of the installed plugins."""
+    """Components by kind and name, starting with those of the installed plugins.
 
-    def __init__(self) -> None:
-        self._factories: dict[str, dict[str, hooks.Factory]] = {kind: {} for kind in hooks.HOOKS}
-        manager = pluggy.PluginManager(hooks.PROJECT)
-        manager.add_hookspecs(hooks)
-        for entry_point in importlib.metadata.entry_points(group=hooks.PROJECT):
-            manager.register(entry_point.load())
-        for kind, hook in hooks.HOOKS.items():
-            getattr(manager.hook, hook)(register=functools.partial(self.register, kind))
+    Parameters
+    ----------
+    blocked : Distributions or entry points to leave out, besides those that the environment
+        variable CLUSTEVO_BLOCK lists, separated by commas.
 
-    def register(self, kind: str, name: str, factory: hooks.Factory) -> None:
-        self._of_kind(kind)[name] = factory
+    Attributes
+    ----------
+    problems : The plugins that failed to load, and the names that clash. Each gives a warning.
+    """
+
+    def __init__(self, blocked: Iterable[str] = ()) -> None:
+        names = [blocked] if isinstance(blocked, str) else list(blocked)
+        entries, self.problems = discover(names + os.environ.get(BLOCK_VARIABLE, "").split(","))
+        self._claims: dict[str, dict[str, list[Entry]]] = {kind: {} for kind in HOOKS}
+        for entry in entries:
+            self._claims[entry.kind].setdefault(entry.name, []).append(entry)
+        self.problems += [
+            Problem(entry.origin, _clash(self._claims[entry.kind][entry.name]))
+            for entry in entries
+            if entry is not _owner(self._claims[entry.kind][entry.name])
+        ]
+        for problem in self.problems:
+            warnings.warn(str(problem), ClustevoWarning, stacklevel=2)
+
+    def register(self, kind: str, name: str, factory: Factory, *, replace: bool = False) -> None:
+        """Add a component. A name that is taken needs `replace`, unless its class is redefined."""
+        entry, claims = Entry(kind, name, factory, RUN_TIME), self._of_kind(kind)
+        for rival in claims.get(name, ()):
+            if not (replace or _is_redefinition(rival.factory, factory)):
+                raise InputError(
+                    f"The {kind} {name!r} is already registered ({rival.origin}). "
+                    "Choose another name, or pass replace=True."
+                )
+        claims[name] = [entry]
 
     def available(self, kind: str) -> list[str]:
-        return sorted(self._of_kind(kind))
+        """The names that `create` takes. One that clashes is qualified by its distribution."""
+        return [self.usable_name(entry) for entry in self.entries(kind)]
+
+    def entries(self, kind: str) -> list[Entry]:
+        """Every component of `kind`, in order of name."""
+        claims = self._of_kind(kind)
+        return [entry for name in sorted(claims) for entry in claims[name]]
+
+    def entry(self, kind: str, name: str) -> Entry:
+        """The component called `name` or "distribution:name"."""
+        claims = self._of_kind(kind).get(str(name).rpartition(":")[2], [])
+        meant = [entry for entry in claims if name in (entry.name, entry.qualified_name)]
+        if not meant:
+            error = unknown_name(kind, name, self.available(kind))
+            raise InputError("\n".join(map(str, [error, *self.problems])))
+        owner = _owner(meant)
+        if owner is None:
+            raise PluginError(_clash(meant))
+        return owner
 
     def create(self, kind: str, name: str, /, **parameters: object) -> Any:
-        factories = self._of_kind(kind)
-        if name not in factories:
-            raise unknown_name(kind, name, factories)
-        factory = factories[name]
-        return (pkgutil.resolve_name(factory) if isinstance(factory, str) else factory)(
-            **parameters
-        )
+        """Make the component that is registered as `name`."""
+        return self.entry(kind, name).create(**parameters)
+
+    def usable_name(self, entry: Entry) -> str:
+        """The shortest name that picks `entry`."""
+        owns_name = entry is _owner(self._claims[entry.kind][entry.name])
+        return entry.name if owns_name else entry.qualified_name
 
     def name_of(self, kind: str, component: object) -> str:
         """The name that `component`'s class is registered under, or else the class's own."""
         cls = type(component)
-        known = (cls, f"{cls.__module__}:{cls.__qualname__}")
-        return next((n for n, made in self._of_kind(kind).items() if made in known), cls.__name__)
+        names = (self.usable_name(entry) for entry in self.entries(kind) if entry.makes(cls))
+        return next(names, cls.__name__)
 
-    def _of_kind(self, kind: str) -> dict[str, hooks.Factory]:
-        if kind not in self._factories:
-            raise unknown_name("kind", kind, self._factories)
-        return self._factories[kind]
+    def _of_kind(self, kind: str) -> dict[str, list[Entry]]:
+        if kind not in self._claims:
+            raise unknown_name("kind", kind, self._claims)
+        return self._claims[kind]
+
+
+def _owner(claims: list[Entry]) -> Entry | None:
+    """Who has a plain name. A built-in keeps it, so that no installation changes a result."""
+    if len(claims) == 1:
+        return claims[0]
+    return next((entry for entry in claims if entry.origin.distribution == PROJECT), None)
+
+
+def _clash(claims: list[Entry]) -> str:
+    meaning = "stays the built-in one" if _owner(claims) else "is ambiguous"
+    return (
+        f"The {claims[0].kind} {claims[0].name!r} is registered more than once, and {meaning}. "
+        f"Write {' or '.join(repr(entry.qualified_name) for entry in claims)}, "
+        f"or name a distribution in {BLOCK_VARIABLE} to block it."
+    )
+
+
+def _is_redefinition(old: Factory, new: Factory) -> bool:
+    """Whether a notebook's cell has run again."""
+    if isinstance(old, type) and isinstance(new, type):
+        return (old.__module__, old.__qualname__) == (new.__module__, new.__qualname__)
+    return old == new

@@ -2,37 +2,50 @@
 
 from typing import Any
 
-from clustevo.errors import InputError
-from clustevo.protocols.components import Clusterer, FitnessFunction, Optimizer, Perturber
+from clustevo.errors import InputError, PluginError
+from clustevo.protocols.components import METHODS
 from clustevo.registry.active import active_registry
 from clustevo.registry.guards import (
+    Guard,
     GuardedClusterer,
     GuardedFitness,
     GuardedOptimizer,
     GuardedPerturber,
 )
+from clustevo.registry.scikit import ScikitClusterer, is_scikit_clusterer
 
 
 def resolve_perturber(spec: object) -> GuardedPerturber:
-    return GuardedPerturber(*_resolve("perturber", Perturber, spec))
+    return GuardedPerturber(*named_component("perturber", spec))
 
 
 def resolve_clusterer(spec: object) -> GuardedClusterer:
-    return GuardedClusterer(*_resolve("clusterer", Clusterer, spec))
+    return GuardedClusterer(*named_component("clusterer", spec))
 
 
 def resolve_fitness(spec: object) -> GuardedFitness:
-    return GuardedFitness(*_resolve("fitness", FitnessFunction, spec))
+    return GuardedFitness(*named_component("fitness", spec))
 
 
 def resolve_optimizer(spec: object) -> GuardedOptimizer:
-    return GuardedOptimizer(*_resolve("optimizer", Optimizer, spec))
+    return GuardedOptimizer(*named_component("optimizer", spec))
 
 
-def _resolve(kind: str, protocol: type, spec: object) -> tuple[str, Any]:
-    registry = active_registry()
+def named_component(kind: str, spec: object) -> tuple[str, Any]:
+    """The name to report `spec` under, and the bare component that it stands for."""
+    if isinstance(spec, Guard):
+        return spec.name, named_component(kind, spec.component)[1]
+    registry, method = active_registry(), METHODS[kind]
     if isinstance(spec, str):
-        return spec, registry.create(kind, spec)
-    if isinstance(spec, type) or not isinstance(spec, protocol):
-        raise InputError(f"Expected the name or an instance of a {kind}, not {spec!r}.")
-    return registry.name_of(kind, spec), spec
+        name, component = spec, registry.create(kind, spec)
+    else:
+        name, component = registry.name_of(kind, spec), spec
+    if not isinstance(component, type) and callable(getattr(component, method, None)):
+        return name, component
+    if kind == "clusterer" and is_scikit_clusterer(component):
+        return name, ScikitClusterer(component)
+    if isinstance(spec, str):
+        raise PluginError(f"The {kind} {name!r} has no method {method!r}.")
+    raise InputError(
+        f"Expected the name of a {kind}, or an instance with a method {method!r}, not {spec!r}."
+    )
