@@ -1,0 +1,156 @@
+"""Finding the row of column names, if any, among a file's first rows."""
+
+import itertools
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, TypeAlias
+
+from clustevo.errors import InputError
+from clustevo.files.numbers import NO_NUMBER, looks_like_number
+
+Row: TypeAlias = Sequence[str]
+
+HEAD_ROWS = 100
+"""The table must start within this many rows."""
+
+_JUDGED_COLUMNS = 200
+_YEARS = range(1800, 2101)
+
+
+class Start(NamedTuple):
+    """The column names or None, the index of the first row of data, and what to tell the user."""
+
+    names: list[str] | None
+    first_row: int
+    notes: list[str]
+
+
+def find_start(
+    source: str,
+    rows: Sequence[Row],
+    width: int,
+    header_line: int | None,
+    data_words: Collection[str] = (),
+) -> Start:
+    """Where a table of `width` columns starts in `rows`, whose cells are trimmed.
+
+    In a table without numbers, a row that holds one of `data_words` is not a header.
+    """
+    if header_line == 0:
+        return Start(None, 0, [])
+    if header_line is not None:
+        if header_line > len(rows) or not any(rows[header_line - 1]):
+            raise InputError(f"{source} has no column names on line {header_line}.")
+        return Start(_names(rows[header_line - 1], width), header_line, [])
+
+    top, is_header = _top_row(rows, width, data_words)
+    notes = []
+    if skipped := [row for row in rows[:top] if any(row)]:
+        title = " ".join(skipped[0]).strip()
+        notes.append(f"Skipped the text above the table, which starts {title!r:.60}.")
+    if not is_header:
+        return Start(None, top, [*notes, "Found no header, so the first row is data."])
+    if any(map(looks_like_number, rows[top])):
+        notes.append(f"Read line {top + 1} as column names (--header-line 0 makes it data).")
+    return Start(_names(rows[top], width), top + 1, notes)
+
+
+def _top_row(rows: Sequence[Row], width: int, data_words: Collection[str]) -> tuple[int, bool]:
+    """The index of the table's top row, and whether that row is a header."""
+    fitting = {
+        index: row[: min(width, _JUDGED_COLUMNS)]
+        for index, row in enumerate(rows)
+        if any(row) and len(row) >= width and not any(row[width:])
+    }
+    if not fitting:
+        return 0, False
+    body = list(fitting.values())[len(fitting) // 2 :]
+    columns = list(zip(*body, strict=True))
+    used = [index for index, cells in enumerate(columns) if any(cells)]
+    numeric = [index for index, cells in enumerate(columns) if _is_numeric(cells)]
+
+    # Titles leave most of their row empty. A header may leave out only its first name.
+    needed = used[1:] or used
+    top = next((i for i, row in fitting.items() if all(row[c] for c in needed)), max(fitting))
+    below = [row for index, row in fitting.items() if index > top]
+    if not numeric:
+        first = min((i for i, row in fitting.items() if sum(map(bool, row)) > 1), default=top)
+        return first, _names_text(fitting[first], [*fitting.values()], data_words)
+    if _names_numbers(fitting[top], below, numeric):
+        return top, True
+
+    # That row is data, and so are those above it that have gaps, up to a header with gaps.
+    for index in reversed(range(top)):
+        row = rows[index]
+        if not any(row):
+            continue
+        if index in fitting and any(looks_like_number(row[c]) for c in numeric):
+            top = index
+        elif index in fitting and all(row[c].lower() in NO_NUMBER for c in numeric):
+            if (
+                sum(map(bool, row)) == 1
+                and row[0].lower() not in NO_NUMBER
+                and _is_title(row[0], body)
+            ):
+                break
+            top = index
+        elif index in fitting or (len(row) == width - 1 > 1 and all(row)):
+            return index, True
+        else:
+            break
+    return top, False
+
+
+def _is_title(cell: str, body: Sequence[Row]) -> bool:
+    """Whether a lone first cell is a title, and not the id of a row whose numbers are missing."""
+    shapes = {re.sub(r"\d+", "0", row[0]) for row in body}
+    return re.sub(r"\d+", "0", cell) not in shapes
+
+
+def _is_numeric(cells: Row) -> bool:
+    given = [cell for cell in cells if cell.lower() not in NO_NUMBER]
+    return bool(given) and 2 * sum(map(looks_like_number, given)) >= len(given)
+
+
+def _names_text(row: Row, rows: Sequence[Row], data_words: Collection[str]) -> bool:
+    """Whether `row` heads columns of text: values recur, and names do not."""
+    recurs = any(
+        cell and cell == other
+        for each in rows
+        if each is not row
+        for cell, other in zip(row, each, strict=True)
+    )
+    return not recurs and not any(cell.lower() in data_words for cell in row)
+
+
+def _names_numbers(row: Row, below: Sequence[Row], numeric: Sequence[int]) -> bool:
+    """Whether `row` heads the `numeric` columns, with words or with a scale such as years."""
+    given = [index for index in numeric if row[index].lower() not in NO_NUMBER]
+    numbers = [index for index in given if looks_like_number(row[index])]
+    if len(given) > 2 * len(numbers):
+        return True
+    scale = _even_steps(row, numbers)
+    if not (scale and below):
+        return False
+    others = [[other[index] for index in numbers] for other in below]
+    if scale[0] in (0, 1) and scale[1] == scale[0] + 1:  # As data frames number their columns.
+        return not row[0] or not any(all(map(_is_whole, cells)) for cells in others)
+    if scale[0] in _YEARS and scale[-1] in _YEARS:
+        return not any(all(_is_whole(c) and int(c) in _YEARS for c in cells) for cells in others)
+    return len(scale) >= 5 and not any(_even_steps(other, numbers) for other in below)
+
+
+def _even_steps(row: Row, columns: Sequence[int]) -> list[int]:
+    """The cells in `columns`, if they are whole numbers that rise in equal steps."""
+    scale = [int(row[index]) for index in columns if _is_whole(row[index])]
+    steps = {later - earlier for earlier, later in itertools.pairwise(scale)}
+    return scale if len(scale) == len(columns) and len(steps) == 1 and min(steps) > 0 else []
+
+
+def _is_whole(cell: str) -> bool:
+    return re.fullmatch(r"-?\d{1,18}", cell) is not None
+
+
+def _names(row: Row, width: int) -> list[str]:
+    names = [row[0].removeprefix("# "), *row[1:width]]
+    return [""] * (width - len(names)) + names  # R gives its column of row names no header.

@@ -1,0 +1,164 @@
+"""Cells as numbers and as labels, however people write them."""
+
+import re
+from collections.abc import Iterable
+
+import attrs
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from clustevo.files.sheet import Column, Sheet, as_mask
+from clustevo.kit.arrays import ABSENT, Bools, Floats, Labels
+
+_UNKNOWN = ("", "na", "n/a", "#n/a", "nan", "null", "<na>", "?")
+NO_NUMBER = frozenset({*_UNKNOWN, "none", "-", "--", "–", "."})
+"""What people write, in any case, where a number is missing."""
+
+_OTHER_MARK = {".": ",", ",": "."}
+_GAPS = " \u00a0\u202f'’"  # Between thousands.
+
+
+def _digits(decimal: str) -> str:
+    grouped = rf"[1-9]\d{{0,2}}(?:[{_OTHER_MARK[decimal]}{_GAPS}]\d{{3}})+"
+    return rf"(?:(?:{grouped}|\d+)(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
+
+
+def _written(digits: str) -> str:
+    """The pattern of `digits` with a sign, and a currency or per cent sign."""
+    unit = f"[{_GAPS}]?[$€£¥%][{_GAPS}]?"
+    return rf"^[-+−]?(?:{unit}[-−]?{digits}|{digits}(?:{unit})?|(?i:inf|infinity))$"
+
+
+_NUMBER = {decimal: _written(_digits(decimal)) for decimal in _OTHER_MARK}
+_EITHER = f"(?:{_digits('.')}|{_digits(',')})"
+# Meant as a number, though perhaps not one that can be used: "(5)", "5-", "<5".
+_MEANT_AS_NUMBER = _written(f"[(<>~]?{_EITHER}[-)]?")
+_meant_as_number = re.compile(_MEANT_AS_NUMBER).match
+
+
+def looks_like_number(cell: str) -> bool:
+    return _meant_as_number(cell) is not None
+
+
+@attrs.frozen(eq=False)
+class Numbers:
+    """A column's values, NaN where a cell is empty or `mistyped`."""
+
+    values: Floats
+    mistyped: Bools | None = None
+
+
+class NumberReader:
+    """Reads a sheet's columns. A cell such as "1,234" takes its meaning from the others."""
+
+    def __init__(self, sheet: Sheet, names: Iterable[str], decimal: str | None = None) -> None:
+        self._sheet = sheet
+        self._given_decimal = decimal
+        texts = [sheet.columns[name] for name in names if sheet.columns[name].type == pa.string()]
+        cells = pa.chunked_array(texts, pa.string())
+        self._has_commas = bool(
+            pc.any(pc.match_substring_regex(_with_commas(cells), _MEANT_AS_NUMBER)).as_py()
+        )
+        self._file_decimal = _decimal_shown_by(cells) if self._has_commas else "."
+
+    def read(self, name: str, *, insist: bool = False) -> Numbers | None:
+        """The column's numbers. None if most of it is text, unless the caller will `insist`."""
+        column = self._sheet.columns[name]
+        if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+            return Numbers(_floats(column))
+        if pa.types.is_decimal(column.type) or insist:
+            column = self._sheet.text(name)
+        if column.type != pa.string():
+            return None
+        plain = not self._has_commas and self._given_decimal != ","
+        if plain and (values := _plain_floats(column)) is not None:
+            return Numbers(values)
+        empty = _is_one_of(column, NO_NUMBER)
+        meant = as_mask(pc.match_substring_regex(column, _MEANT_AS_NUMBER))
+        if 2 * meant.sum() < (~empty).sum() and not insist:
+            return None
+        decimal = self._decimal(name, column)
+        valid = pc.match_substring_regex(column, _NUMBER[decimal])
+        values = _written_floats(pc.if_else(valid, column, None), decimal)
+        return Numbers(values, ~empty & ~as_mask(valid))
+
+    def checked(self, name: str, numbers: Numbers) -> Floats:
+        """The values, unless a cell is mistyped or infinite."""
+        if numbers.mistyped is not None and numbers.mistyped.any():
+            row, count = int(numbers.mistyped.argmax()), int(numbers.mistyped.sum())
+            advice = "Correct the cell" if count == 1 else f"Correct the {count} such cells"
+            advice += ", or leave the column out with --exclude."
+            if row == 0 and self._sheet.line_word == "line":
+                advice += " Delete a row of units; mark the row of names with --header-line."
+            raise self._sheet.cell_error(row, name, f"is not a number. {advice}")
+        infinite = np.isinf(numbers.values)
+        if infinite.any():
+            raise self._sheet.cell_error(int(infinite.argmax()), name, "is not a finite number.")
+        return numbers.values
+
+    def _decimal(self, name: str, column: Column) -> str:
+        decimal = self._given_decimal
+        if decimal is None and self._has_commas:
+            decimal = _decimal_shown_by(column)
+        if decimal := decimal or self._file_decimal:
+            return decimal
+        unclear = as_mask(pc.match_substring_regex(column, r"\d,\d"))
+        if not unclear.any():
+            return "."
+        raise self._sheet.cell_error(
+            int(unclear.argmax()),
+            name,
+            "may have a decimal comma or a thousands comma. Say which mark is the decimal one "
+            "with --decimal , or --decimal .",
+        )
+
+
+def label_codes(sheet: Sheet, name: str, *, minus_one_is_unknown: bool = True) -> Labels:
+    """A column of classes as 0, 1, ... in order of first appearance, with ABSENT for unknown."""
+    cells = pc.utf8_normalize(whole_numbers_plain(sheet.text(name)), "NFKC")
+    unknown = _is_one_of(cells, (*_UNKNOWN, "-1") if minus_one_is_unknown else _UNKNOWN)
+    codes = pc.if_else(pa.array(unknown), None, cells).dictionary_encode().indices
+    return np.asarray(codes.fill_null(ABSENT), np.int64)
+
+
+def whole_numbers_plain(cells: Column) -> Column:
+    """Strings with "12.0" and "1.2e+01", as programs export whole numbers, written "12"."""
+    dressed = pc.match_substring_regex(cells, r"^[-+]?\d+(\.0+|(\.\d+)?[eE][-+]?\d+)$")
+    if not pc.any(dressed).as_py():
+        return cells
+    return pc.if_else(dressed, pc.if_else(dressed, cells, None).cast("float64").cast("str"), cells)
+
+
+def _is_one_of(cells: Column, words: Iterable[str]) -> Bools:
+    return as_mask(pc.is_in(pc.ascii_lower(cells), pa.array(words)))
+
+
+def _with_commas(cells: Column) -> Column:
+    return cells.filter(pc.match_substring(cells, ","))
+
+
+def _decimal_shown_by(cells: Column) -> str | None:
+    """The decimal mark of most cells that make sense with only one of the two."""
+    point, comma = (as_mask(pc.match_substring_regex(cells, _NUMBER[mark])).sum() for mark in ".,")
+    return None if point == comma else "." if point > comma else ","
+
+
+def _floats(column: Column) -> Floats:
+    return np.asarray(column.cast(pa.float64(), safe=False))
+
+
+def _plain_floats(cells: Column) -> Floats | None:
+    try:
+        cells[:1].cast(pa.float64())  # Arrow tries every cell before it reports the first failure.
+        return _floats(cells)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _written_floats(cells: Column, decimal: str) -> Floats:
+    bare = pc.replace_substring_regex(cells, f"[{_OTHER_MARK[decimal]}{_GAPS}$€£¥%]", "")
+    bare = pc.replace_substring(pc.replace_substring(bare, "−", "-"), ",", ".")
+    bare = pc.replace_substring_regex(bare, r"^[-+]-", "-")
+    per_cent = as_mask(pc.match_substring(cells, "%").fill_null(False))
+    return _floats(bare) / np.where(per_cent, 100, 1)
