@@ -1,8 +1,9 @@
 """From what a user wrote (a name or an instance) to a component that is safe to call."""
 
+from collections.abc import Callable
 from typing import Any
 
-from clustevo.errors import InputError, PluginError
+from clustevo.errors import InputError, PluginError, unknown_name
 from clustevo.protocols.components import METHODS
 from clustevo.registry.active import active_registry
 from clustevo.registry.guards import (
@@ -16,25 +17,38 @@ from clustevo.registry.scikit import ScikitClusterer, is_scikit_clusterer
 
 
 def resolve_perturber(spec: object) -> GuardedPerturber:
-    return GuardedPerturber(*named_component("perturber", spec))
+    return GuardedPerturber(*_named_component("perturber", spec))
 
 
 def resolve_clusterer(spec: object) -> GuardedClusterer:
-    return GuardedClusterer(*named_component("clusterer", spec))
+    return GuardedClusterer(*_named_component("clusterer", spec))
 
 
 def resolve_fitness(spec: object) -> GuardedFitness:
-    return GuardedFitness(*named_component("fitness", spec))
+    return GuardedFitness(*_named_component("fitness", spec))
 
 
 def resolve_optimizer(spec: object) -> GuardedOptimizer:
-    return GuardedOptimizer(*named_component("optimizer", spec))
+    return GuardedOptimizer(*_named_component("optimizer", spec))
 
 
-def named_component(kind: str, spec: object) -> tuple[str, Any]:
+def resolve(kind: str, spec: object) -> Guard[Any]:
+    """The guarded component, for callers that learn its kind only as they run."""
+    resolvers: dict[str, Callable[[object], Guard[Any]]] = {
+        "perturber": resolve_perturber,
+        "clusterer": resolve_clusterer,
+        "fitness": resolve_fitness,
+        "optimizer": resolve_optimizer,
+    }
+    if kind not in resolvers:
+        raise unknown_name("kind", kind, resolvers)
+    return resolvers[kind](spec)
+
+
+def _named_component(kind: str, spec: object) -> tuple[str, Any]:
     """The name to report `spec` under, and the bare component that it stands for."""
     if isinstance(spec, Guard):
-        return spec.name, named_component(kind, spec.component)[1]
+        return spec.name, _named_component(kind, spec.component)[1]
     registry, method = active_registry(), METHODS[kind]
     if isinstance(spec, str):
         name, component = spec, registry.create(kind, spec)
