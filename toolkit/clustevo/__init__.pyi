@@ -21,6 +21,8 @@ from .registry.active import create as create
 from .registry.active import register as register
 from .registry.active import use_registry as use_registry
 from .registry.catalogue import Registry as Registry
+from .registry.composites import chain as chain
+from .registry.composites import weighted_sum as weighted_sum
 from .registry.hooks import Register as Register
 from .registry.hooks import hookimpl as hookimpl
 from .studies.runner import compare as compare

@@ -63,6 +63,7 @@ class BeliefNetwork:
 
     Attributes
     ----------
+    votes : The vote on each distinct link: positive for together, negative for apart.
     error_rate : The current estimate of the share of wrong constraints.
     foresight : The log-probability of each constraint given all the others, as of the last sweep.
     """
@@ -71,7 +72,7 @@ class BeliefNetwork:
         constraints.check(n_rows)
         self._constraints = constraints
         self._shape = (n_rows, n_clusters)
-        links, self._votes, self._link_of_pair = constraints.distinct_links()
+        links, self.votes, self._link_of_pair = constraints.distinct_links()
         # Each link is two arcs. Sorted by their tails, the arcs of one row lie side by side.
         order = np.argsort(links.ravel(), kind="stable")
         arc_of_end = np.argsort(order)
@@ -112,7 +113,7 @@ class BeliefNetwork:
         labelled = self._labelled
         probabilities[self._rows] = chances[self._rows]
         probabilities[labelled] = chances[labelled] * self._label_evidence
-        log_odds = self._log_odds(self._votes)
+        log_odds = self._log_odds(self.votes)
         _pass_messages(
             self._rows,
             self._starts,
@@ -123,7 +124,7 @@ class BeliefNetwork:
             probabilities,
             self._together,
         )
-        holds = np.where(self._votes > 0, self._together, 1 - self._together).clip(0, 1)
+        holds = np.where(self.votes > 0, self._together, 1 - self._together).clip(0, 1)
         right, wrong = holds * expit(abs(log_odds)), (1 - holds) * expit(-abs(log_odds))
         if len(labelled):
             labels_right, labels_wrong = self._weigh_labels(probabilities)
@@ -159,7 +160,7 @@ class BeliefNetwork:
         together = np.einsum("ij,ij->i", probabilities[first], probabilities[second])
         together[first == second] = 1
         linked = self._link_of_pair >= 0
-        posterior = expit(logit(self._together.clip(0, 1)) + self._log_odds(self._votes))
+        posterior = expit(logit(self._together.clip(0, 1)) + self._log_odds(self.votes))
         together[linked] = posterior[self._link_of_pair[linked]]
         return np.where(self._constraints.must, 1 - together, together).clip(0, 1)
 

@@ -1,0 +1,94 @@
+"""Families of cluster shapes, and EM for one of them with belief propagation as its E-step."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clustevo import BeliefNetwork, Mixture, Sample
+from clustevo.kit.arrays import Floats
+
+_LEAST_VARIANCE = 1e-8  # As a share of the data's own.
+_LEAST_SWEEPS = 5
+_STILL = 0.01
+
+
+class Shape(NamedTuple):
+    """How to estimate the clusters' covariances.
+
+    Attributes
+    ----------
+    roundness : How far the pooled covariance is shrunk towards a sphere, from 0 to 1.
+    pooling : Rows per column that the pooled covariance counts as in each cluster's own; or None
+        for one covariance that all clusters share.
+    tail, sharpness : As in `Mixture`.
+    """
+
+    roundness: float
+    pooling: float | None = None
+    tail: float | None = None
+    sharpness: float = 1.0
+
+
+class Run(NamedTuple):
+    """Where EM ended."""
+
+    shape: Shape
+    probabilities: Floats
+    trust: Floats  # The weight of each row in each cluster's estimates: low in a heavy tail.
+    network: BeliefNetwork
+    data_fit: float  # The mean log-likelihood of a row. It compares only within one shape.
+
+
+def expectation_maximisation(sample: Sample, shape: Shape, start: Floats, n_iterations: int) -> Run:
+    """Improve the (rows, clusters) probabilities `start`."""
+    network = BeliefNetwork(sample.constraints, *start.shape)
+    probabilities, trust = start, np.ones_like(start)
+    for iteration in range(1, n_iterations + 1):
+        model = estimate(sample.X, shape, probabilities, trust)
+        squared = _as_if_left_out(model.squared_distances(sample.X), shape, probabilities, trust, sample.X.shape[1])
+        log_likelihoods = model.log_likelihoods_at(squared)
+        if shape.tail is not None:
+            trust = (shape.tail + sample.X.shape[1]) / (shape.tail + squared)
+        before, probabilities = probabilities, network.sweep(log_likelihoods)
+        if iteration >= _LEAST_SWEEPS and np.abs(probabilities - before).max() < _STILL:
+            break
+    data_fit = float(np.logaddexp.reduce(log_likelihoods, axis=1).mean())
+    return Run(shape, probabilities, trust, network, data_fit)
+
+
+def estimate(X: Floats, shape: Shape, probabilities: Floats, trust: Floats) -> Mixture:
+    """The M-step. `X` has a mean near 0 and a mean variance near 1."""
+    n_rows, n_columns = X.shape
+    weights = probabilities * trust
+    sizes, masses = probabilities.sum(axis=0), weights.sum(axis=0) + 1e-9
+    means = weights.T @ X / masses[:, None]
+    pooled = ((X.T * weights.sum(axis=1)) @ X - (means.T * masses) @ means) / n_rows
+    sphere = shape.roundness * np.trace(pooled) / n_columns + _LEAST_VARIANCE
+    pooled = (1 - shape.roundness) * pooled + sphere * np.eye(n_columns)
+    log_shares = np.log(sizes + 1)
+    if shape.pooling is None:
+        axes, log_volume = _whiten(pooled)
+        offsets = log_shares - log_volume
+        return Mixture(means @ axes, offsets, axes, None, shape.tail, shape.sharpness)
+    gaps = X - means[:, None]
+    scatter = (gaps * weights.T[:, :, None]).mT @ gaps
+    borrowed = shape.pooling * n_columns
+    whiteners, log_volumes = _whiten((scatter + borrowed * pooled) / (sizes + borrowed)[:, None, None])
+    return Mixture(means, log_shares - log_volumes, None, whiteners, shape.tail, shape.sharpness)
+
+
+def _whiten(covariances: Floats) -> tuple[Floats, Floats]:
+    roots = np.linalg.cholesky(covariances)
+    return np.linalg.inv(roots).mT, np.log(roots.diagonal(axis1=-2, axis2=-1)).sum(axis=-1)
+
+
+def _as_if_left_out(
+    squared: Floats, shape: Shape, probabilities: Floats, trust: Floats, n_columns: int
+) -> Floats:
+    """Undo each row's pull on its own cluster, by which a flexible shape would confirm itself."""
+    weights = probabilities * trust
+    masses = weights.sum(axis=0)
+    if shape.pooling is not None:
+        leverage = weights * squared / (probabilities.sum(axis=0) + shape.pooling * n_columns)
+        squared = squared / np.maximum(1 - leverage, 0.05)
+    return np.asarray(squared * (np.maximum(masses, 1) / np.maximum(masses - weights, 0.5)) ** 2)
