@@ -9,13 +9,13 @@ from typing import Any
 
 import click
 
+from clustevo.files.printable import printable
 from clustevo.methods.progress import Progress, silent
 
 
 def tell(message: str) -> None:
     """Write to standard error. Control characters from a file are shown, not obeyed."""
-    shown = (c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in message)
-    click.echo("".join(shown), err=True)
+    click.echo(printable(message), err=True)
 
 
 @contextmanager

@@ -130,9 +130,7 @@ def _read_cells(
         )
     except pa.ArrowInvalid as error:
         if not ragged:
-            raise InputError(
-                f"{source} has a quote that is never closed, or a huge cell."
-            ) from error
+            raise InputError(f"{source} has an unclosed quote, or a huge cell.") from error
         raise InputError(
             f"{source}, line {ragged[0].number}: {ragged[0].actual_columns} cells where the table "
             f"has {split.width}, separated by {split.separator!r}: {ragged[0].text!r:.80}. "

@@ -2,8 +2,7 @@
 
 import io
 import re
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from clustevo.errors import InputError, unknown_name
 from clustevo.files.delimited import read_delimited
 from clustevo.files.header import HEAD_ROWS, find_start
 from clustevo.files.sheet import Column, Layout, Sheet, without_blank_rows
-from clustevo.files.source import StrPath, as_utf8, check_size, name_of, read_bytes
+from clustevo.files.source import StrPath, as_utf8, check_size, name_of, read_bytes, reading
 
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARFF = re.compile(rb"(?:\s|%[^\n]*\n)*+@relation", re.IGNORECASE)
@@ -50,18 +49,6 @@ def parse_sheet(
 
 def _is_parquet(content: bytes) -> bool:
     return content.startswith(b"PAR1") and not content[4:5].decode("latin-1").isprintable()
-
-
-@contextmanager
-def reading(source: str, what: str) -> Iterator[None]:
-    """Turn whatever a library raises on a damaged file into a message."""
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:
-        cause = str(error) or "it ends too early"
-        raise InputError(f"Cannot read {source} as {what}: {cause}") from error
 
 
 def _workbook(content: bytes, source: str, layout: Layout, data_words: Collection[str]) -> Sheet:

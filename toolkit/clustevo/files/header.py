@@ -84,27 +84,23 @@ def _top_row(rows: Sequence[Row], width: int, data_words: Collection[str]) -> tu
         row = rows[index]
         if not any(row):
             continue
-        if index in fitting and any(looks_like_number(row[c]) for c in numeric):
+        if index in fitting and _is_data(row, body, numeric):
             top = index
-        elif index in fitting and all(row[c].lower() in NO_NUMBER for c in numeric):
-            if (
-                sum(map(bool, row)) == 1
-                and row[0].lower() not in NO_NUMBER
-                and _is_title(row[0], body)
-            ):
-                break
-            top = index
-        elif index in fitting or (len(row) == width - 1 > 1 and all(row)):
+        elif (index in fitting and any(row[1:])) or (len(row) == width - 1 > 1 and all(row)):
             return index, True
         else:
             break
     return top, False
 
 
-def _is_title(cell: str, body: Sequence[Row]) -> bool:
-    """Whether a lone first cell is a title, and not the id of a row whose numbers are missing."""
-    shapes = {re.sub(r"\d+", "0", row[0]) for row in body}
-    return re.sub(r"\d+", "0", cell) not in shapes
+def _is_data(row: Row, body: Sequence[Row], numeric: Sequence[int]) -> bool:
+    """Whether a row with gaps is data. A lone first cell is a title, unless it is like the ids."""
+    if any(looks_like_number(row[index]) for index in numeric):
+        return True
+    if any(row[index].lower() not in NO_NUMBER for index in numeric):
+        return False
+    shapes = {re.sub(r"\d+", "0", other[0]) for other in body}
+    return any(row[1:]) or re.sub(r"\d+", "0", row[0]) in shapes
 
 
 def _is_numeric(cells: Row) -> bool:

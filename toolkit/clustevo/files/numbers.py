@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clustevo.errors import InputError
 from clustevo.files.sheet import Column, Sheet, as_mask
 from clustevo.kit.arrays import ABSENT, Bools, Floats, Labels
 
@@ -62,13 +63,13 @@ class NumberReader:
         )
         self._file_decimal = _decimal_shown_by(cells) if self._has_commas else "."
 
-    def read(self, name: str, *, insist: bool = False) -> Numbers | None:
-        """The column's numbers. None if most of it is text, unless the caller will `insist`."""
+    def read(self, name: str) -> Numbers | None:
+        """The column's numbers, or None if most of it is text."""
         column = self._sheet.columns[name]
         if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
             return Numbers(_floats(column))
-        if pa.types.is_decimal(column.type) or insist:
-            column = self._sheet.text(name)
+        if pa.types.is_decimal(column.type) or pa.types.is_null(column.type):
+            return Numbers(_floats(column.cast(pa.string())))
         if column.type != pa.string():
             return None
         plain = not self._has_commas and self._given_decimal != ","
@@ -76,26 +77,31 @@ class NumberReader:
             return Numbers(values)
         empty = _is_one_of(column, NO_NUMBER)
         meant = as_mask(pc.match_substring_regex(column, _MEANT_AS_NUMBER))
-        if 2 * meant.sum() < (~empty).sum() and not insist:
+        if 2 * meant.sum() < (~empty).sum():
             return None
         decimal = self._decimal(name, column)
         valid = pc.match_substring_regex(column, _NUMBER[decimal])
         values = _written_floats(pc.if_else(valid, column, None), decimal)
         return Numbers(values, ~empty & ~as_mask(valid))
 
-    def checked(self, name: str, numbers: Numbers) -> Floats:
-        """The values, unless a cell is mistyped or infinite."""
-        if numbers.mistyped is not None and numbers.mistyped.any():
-            row, count = int(numbers.mistyped.argmax()), int(numbers.mistyped.sum())
-            advice = "Correct the cell" if count == 1 else f"Correct the {count} such cells"
-            advice += ", or leave the column out with --exclude."
+    def numbers(self, name: str, read: Numbers | None = None) -> Floats:
+        """The column's values, NaN where empty. Text and infinities are errors."""
+        read = read or self.read(name)
+        if read is None:
+            raise InputError(
+                f"{self._sheet.source}: column {name!r} holds text, not numbers. Leave it out, or "
+                "encode its categories as numbers, such as one column of 0 and 1 for each."
+            )
+        if read.mistyped is not None and read.mistyped.any():
+            row, count = int(read.mistyped.argmax()), int(read.mistyped.sum())
+            advice = "Correct the cell." if count == 1 else f"Correct the {count} such cells."
             if row == 0 and self._sheet.line_word == "line":
-                advice += " Delete a row of units; mark the row of names with --header-line."
+                advice += " If this line holds units, delete it; if names, give --header-line."
             raise self._sheet.cell_error(row, name, f"is not a number. {advice}")
-        infinite = np.isinf(numbers.values)
+        infinite = np.isinf(read.values)
         if infinite.any():
             raise self._sheet.cell_error(int(infinite.argmax()), name, "is not a finite number.")
-        return numbers.values
+        return read.values
 
     def _decimal(self, name: str, column: Column) -> str:
         decimal = self._given_decimal

@@ -4,6 +4,8 @@ import gzip
 import io
 import sys
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
@@ -66,6 +68,18 @@ def as_utf8(content: bytes, name: str, encoding: str | None = None) -> bytes:
             "xlsx, Parquet or .npy. If it is text, name its encoding with --encoding."
         )
     return str(text).encode()
+
+
+@contextmanager
+def reading(source: str, what: str) -> Iterator[None]:
+    """Turn whatever a library raises on a damaged file into a message."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        cause = getattr(error, "strerror", None) or str(error) or "it ends too early"
+        raise InputError(f"Cannot read {source} as {what}: {cause}") from error
 
 
 def _read_to_limit(stream: BinaryIO | gzip.GzipFile, name: str) -> bytes:

@@ -1,25 +1,22 @@
-"""From a data file to features: which columns count, and what happens to empty cells."""
+"""From a data file to the table that is clustered."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import attrs
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from clustevo.errors import InputError
+from clustevo.files.columns import chosen_features, class_hints, ends_in_totals, find_features
 from clustevo.files.formats import read_sheet
-from clustevo.files.numbers import NumberReader, label_codes
+from clustevo.files.numbers import label_codes
 from clustevo.files.sheet import Column, Layout, Sheet
-from clustevo.files.source import StrPath
+from clustevo.files.source import StrPath, reading
 from clustevo.kit.arrays import Bools, Floats, Labels
 
-_ID_NAME = re.compile(
-    r"(?i:(.*[_ .-])?id|index|row|no\.?|nr\.?|#|unnamed: 0|__index_level_0__)|.*[a-z](ID|Id)"
-)
 _CLASS_NAME = re.compile(r"class|label|target|cluster|truth", re.IGNORECASE)
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
 _NAMED_GAPS = 3
 
 
@@ -30,7 +27,7 @@ class Table:
     Attributes
     ----------
     source : The file's name.
-    X : The features of the rows that are kept.
+    X : The features of the rows that are kept. It is sparse if the file is.
     features : The name of each column of `X`.
     kept : For each row of the file, whether it is in `X`.
     ids : For each row of the file, its id (an Arrow array of strings); or None.
@@ -52,6 +49,10 @@ class Table:
     def row_names(self) -> Column:
         """What the output calls each row of the file: its id, or else its position."""
         return pa.array(np.arange(len(self.kept))) if self.ids is None else self.ids
+
+    def kept_names(self) -> Column:
+        """The name of each row of `X`."""
+        return self.row_names().filter(pa.array(self.kept))
 
 
 def read_table(
@@ -75,6 +76,10 @@ def read_table(
     missing : For empty cells: "error", "drop" the row, or "impute" the column's median.
     layout : How the file is written, where that cannot be worked out.
     """
+    if _is_sparse(path):
+        if any((id, truth, partial_labels, columns, exclude)):
+            raise InputError(f"{path} is a sparse matrix, so it has no named columns to choose.")
+        return _sparse_table(path)
     layout = layout or Layout()
     sheet = _data_sheet(path, layout)
     roles = {"id": id, "truth": truth, "partial labels": partial_labels}
@@ -82,12 +87,13 @@ def read_table(
     unused = dict.fromkeys(sheet.find_all(exclude), "excluded")
     unused |= {name: role for role, name in found.items()}
     chosen = sheet.find_all(columns)
-    if chosen:
-        unused = dict.fromkeys(sorted(set(sheet.columns) - set(chosen)), "not chosen") | unused
     names = [name for name in chosen or sheet.columns if name not in unused]
-    values, rejected = _features(sheet, names, layout, insist=bool(chosen))
-    unused |= rejected
-    unused = {name: unused[name] for name in sheet.columns if name in unused}
+    if chosen:
+        values = chosen_features(sheet, names, layout)
+    else:
+        values, rejected = find_features(sheet, names, layout)
+        unused |= rejected
+    unused = {name: unused.get(name, "not chosen") for name in sheet.columns if name not in values}
     if not values:
         left_out = ", ".join(f"{name!r:.40} ({why})" for name, why in list(unused.items())[:8])
         raise InputError(
@@ -96,43 +102,40 @@ def read_table(
         )
 
     table = _complete(sheet, values, found.get("id"), missing)
-    classes = {}
     if truth is not None:
-        classes["truth"] = label_codes(sheet, found["truth"], minus_one_is_unknown=False)
+        classes = label_codes(sheet, found["truth"], minus_one_is_unknown=False)
+        table = attrs.evolve(table, truth=classes[table.kept])
     if partial_labels is not None:
-        classes["partial"] = _partial_labels(sheet, found["partial labels"])
+        classes = class_hints(sheet, found["partial labels"])
+        table = attrs.evolve(table, partial_labels=classes[table.kept])
     hints = [
         f"Column {name!r} is a feature. If it holds the known answer, pass it to --truth."
         for name in values
         if not chosen and _CLASS_NAME.fullmatch(name)
     ]
-    return attrs.evolve(
-        table,
-        truth=classes["truth"][table.kept] if "truth" in classes else None,
-        partial_labels=classes["partial"][table.kept] if "partial" in classes else None,
-        unused=unused,
-        notes=(*table.notes, *hints),
-    )
+    return attrs.evolve(table, unused=unused, notes=(*table.notes, *hints))
 
 
 def read_like(
     path: StrPath,
-    medians: Mapping[str, float],
+    features: Sequence[str],
+    medians: Floats | None = None,
     *,
     id: str | None = None,
     missing: str = "error",
     layout: Layout | None = None,
 ) -> Table:
-    """Read new rows with the features that `medians` names. Those medians fill empty cells."""
+    """Read new rows with an earlier table's `features`, whose `medians` fill any empty cells."""
+    if _is_sparse(path) or not features:
+        return read_table(path, id=id, missing=missing, layout=layout)
     layout = layout or Layout()
     sheet = _data_sheet(path, layout)
     id = None if id is None else sheet.find(id)
     names = [name for name in sheet.columns if name != id]
-    by_position = not sheet.has_header and len(names) == len(medians)
+    by_position = not sheet.has_header and len(names) == len(features)
     if not by_position:
-        names = [sheet.find(name) for name in medians]
-    values, _ = _features(sheet, names, layout, insist=True)
-    return _complete(sheet, values, id, missing, np.array(list(medians.values())))
+        names = [sheet.find(name) for name in features]
+    return _complete(sheet, chosen_features(sheet, names, layout), id, missing, medians)
 
 
 def read_members(
@@ -163,83 +166,27 @@ def read_members(
     return Table(sheet.source, X[kept], tuple(members), kept, ids, None, None, unused, sheet.notes)
 
 
+def _is_sparse(path: StrPath) -> bool:
+    return str(path).lower().endswith(".npz")
+
+
+def _sparse_table(path: StrPath) -> Table:
+    from scipy import sparse
+
+    with reading(str(path), "a SciPy sparse matrix"):
+        X: Any = sparse.csr_array(sparse.load_npz(str(path)), dtype=np.float64)
+        X.check_format(full_check=True)
+    features = tuple(f"column{position + 1}" for position in range(X.shape[1]))
+    return Table(str(path), X, features, np.ones(X.shape[0], bool))
+
+
 def _data_sheet(path: StrPath, layout: Layout) -> Sheet:
     sheet = read_sheet(path, layout)
     if not len(sheet):
         raise InputError(f"{sheet.source} has column names but no rows of data.")
-    if _ends_in_totals(sheet, layout):
+    if ends_in_totals(sheet, layout):
         return sheet.without_last_row(f"Skipped the totals on {sheet.place(-1)}.")
     return sheet
-
-
-def _ends_in_totals(sheet: Sheet, layout: Layout) -> bool:
-    names = list(sheet.columns)[:20]
-    if not any(_TOTAL.fullmatch(str(sheet.columns[name][-1])) for name in names):
-        return False
-    reader = NumberReader(sheet, names, layout.decimal)
-    columns = [numbers.values for name in names if (numbers := reader.read(name))]
-    return any(
-        values[-1] and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-3)
-        for values in columns
-    )
-
-
-def _features(
-    sheet: Sheet, names: Sequence[str], layout: Layout, *, insist: bool
-) -> tuple[dict[str, Floats], dict[str, str]]:
-    """The values of the columns that are features, and why the others are not."""
-    reader = NumberReader(sheet, names, layout.decimal)
-    values, rejected = {}, {}
-    counters = {}
-    for name in names:
-        numbers = reader.read(name, insist=insist)
-        if numbers is None:
-            rejected[name] = "text"
-        elif insist:
-            values[name] = reader.checked(name, numbers)
-        elif _is_code(sheet.columns[name], numbers.values):
-            rejected[name] = "codes with leading zeros"
-        elif np.isnan(column := reader.checked(name, numbers)).all():
-            rejected[name] = "empty"
-        elif _numbers_rows(name, column):
-            counters[name] = column
-        else:
-            values[name] = column
-    if not values and len(sheet.columns) == 1:
-        return counters, rejected
-    return values, rejected | dict.fromkeys(counters, "row counter")
-
-
-def _is_code(column: Column, values: Floats) -> bool:
-    """Whether the cells are digits of one length, padded with zeros like "007"."""
-    if column.type != pa.string() or not column[0].as_py().isdigit():
-        return False
-    shortest, longest = pc.min_max(pc.utf8_length(column)).as_py().values()
-    padded = shortest == longest > 1 and values.min() < 10.0 ** min(longest - 1, 99)
-    return bool(padded and pc.all(pc.utf8_is_digit(column)).as_py())
-
-
-def _numbers_rows(name: str, values: Floats) -> bool:
-    """Whether the column counts the rows, or is called an id and differs in each."""
-    if len(values) < 3 or not values[0].is_integer():
-        return False
-    if _ID_NAME.fullmatch(name):
-        return bool((values % 1 == 0).all()) and len(np.unique(values)) == len(values)
-    return bool((np.diff(values) == 1).all())
-
-
-def _partial_labels(sheet: Sheet, name: str) -> Labels:
-    codes = label_codes(sheet, name)
-    _, firsts = np.unique(codes, return_index=True)
-    spellings: dict[str, str] = {}
-    cells = sheet.text(name)
-    for row in firsts[codes[firsts] >= 0]:
-        cell = cells[int(row)].as_py()
-        if (earlier := spellings.setdefault(cell.casefold().rstrip("."), cell)) != cell:
-            raise sheet.cell_error(
-                row, name, f"is almost {earlier!r}. Spell them alike, or clearly differently."
-            )
-    return codes
 
 
 def _complete(
