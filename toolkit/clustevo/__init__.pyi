@@ -37,6 +37,7 @@ from .values.groups import LinkedGroups as LinkedGroups
 from .values.groups import UnmetConstraintsError as UnmetConstraintsError
 from .values.mixture import ClusterFit as ClusterFit
 from .values.mixture import Mixture as Mixture
+from .values.mixture import NeighbourVote as NeighbourVote
 from .values.sample import Sample as Sample
 from .values.search import PartitionSpace as PartitionSpace
 from .values.search import SearchResult as SearchResult

@@ -7,14 +7,41 @@ import numpy as np
 
 from clustevo.kit.arrays import Floats, Ints, Labels, frozen_floats
 from clustevo.kit.centres import cluster_means, nearest_centres
-from clustevo.kit.neighbours import distances_between
+from clustevo.kit.neighbours import distances_between, nearest
 
 _BLOCK_CELLS = 1 << 19
+_N_VOTERS = 8
+_LEAST_VOTE = 0.03
+_SAME_POINT = 1e-6  # As a share of the points' spread.
+
+_optional_floats = attrs.converters.optional(frozen_floats)
+
+
+@attrs.frozen(eq=False)
+class NeighbourVote:
+    """Points with known cluster probabilities, which vote on the rows near them."""
+
+    points: Floats = attrs.field(converter=frozen_floats)
+    probabilities: Floats = attrs.field(converter=frozen_floats)
+    weight: float = 1.0
+
+    def voters(self, queries: Floats, *, left_out: bool) -> tuple[Ints, Floats]:
+        """The points nearest each query and their say. If `left_out`, none votes on itself."""
+        found = nearest(queries, self.points, min(_N_VOTERS + 1, len(self.points)))
+        apart = found.distances > _SAME_POINT * np.sqrt(self.points.var(axis=0).sum())
+        votes = apart | (not left_out)
+        say = votes / (votes.cumsum(axis=1) + 1)
+        return found.indices, say / say.sum(axis=1, keepdims=True).clip(min=1e-9)
+
+    def log_votes(self, indices: Ints, say: Floats) -> Floats:
+        """What these `voters` add to each query's log-likelihoods."""
+        shares: Floats = np.einsum("ijk,ij->ik", self.probabilities[indices], say)
+        return self.weight * np.log(shares + _LEAST_VOTE)
 
 
 @attrs.frozen(eq=False)
 class Mixture:
-    """Bell-shaped clusters.
+    """Bell-shaped clusters, which the vote of nearby rows may bend to other shapes.
 
     Attributes
     ----------
@@ -23,66 +50,83 @@ class Mixture:
     axes : (columns, axes) array that projects the rows first; or None.
     whiteners : (clusters, axes, axes) array that makes each cluster round; or None if they are.
     tail : The degrees of freedom of Student's t; or None for Gaussian tails.
-    sharpness : Multiplies every log-likelihood. Below 1, it leaves more to the constraints.
+    sharpness : Multiplies the bells' log-likelihoods. The lower, the more is left to constraints.
+    neighbours : A vote among projected rows; or None.
     """
 
     means: Floats = attrs.field(converter=frozen_floats)
     offsets: Floats = attrs.field(converter=frozen_floats)
-    axes: Floats | None = attrs.field(
-        default=None, converter=attrs.converters.optional(frozen_floats)
-    )
-    whiteners: Floats | None = attrs.field(
-        default=None, converter=attrs.converters.optional(frozen_floats)
-    )
+    axes: Floats | None = attrs.field(default=None, converter=_optional_floats)
+    whiteners: Floats | None = attrs.field(default=None, converter=_optional_floats)
     tail: float | None = None
     sharpness: float = 1.0
+    neighbours: NeighbourVote | None = None
 
     @classmethod
     def round(cls, X: Floats, labels: Labels, n_clusters: int) -> Self:
-        """Round clusters of one spread about their means: the model behind k-means."""
+        """Round clusters of one spread about their means: the model behind k-means.
+
+        >>> X = np.array([[0.0], [1.0], [9.0], [10.0]])
+        >>> Mixture.round(X, np.array([0, 0, 1, 1]), 2).predict(np.array([[4.0], [6.0]])).tolist()
+        [0, 1]
+        """
         means = cluster_means(X, labels, n_clusters)
         spread = nearest_centres(X, means)[1].mean() / X.shape[1]
         least = 1e-9 * means.var(axis=0).mean()  # Rows may all lie on their centres.
         return cls(means, np.zeros(n_clusters), sharpness=1 / (float(max(spread, least)) or 1.0))
 
-    def log_likelihoods(self, X: Floats) -> Floats:
-        """A (rows, clusters) array, right up to one constant."""
+    def log_likelihoods(self, X: Floats, *, left_out: bool = True) -> Floats:
+        """A (rows, clusters) array, right up to one constant. `left_out` is as in `voters`."""
         result = np.empty((len(X), len(self.means)))
-        step = max(_BLOCK_CELLS // self.means.size, 256)
+        step = max(_BLOCK_CELLS // max(self.means.shape), 256)
         for start in range(0, len(X), step):
-            squared = self.squared_distances(X[start : start + step])
-            result[start : start + step] = self.log_likelihoods_at(squared)
+            points, block = self.project(X[start : start + step]), result[start : start + step]
+            block[:] = self.log_likelihoods_at(self.squared_distances(points))
+            if self.neighbours is not None:
+                voters = self.neighbours.voters(points, left_out=left_out)
+                block += self.neighbours.log_votes(*voters)
         return result
 
+    def project(self, X: Floats) -> Floats:
+        """The rows along `axes`."""
+        return X if self.axes is None else X @ self.axes
+
+    def squared_distances(self, points: Floats) -> Floats:
+        """The squared Mahalanobis distance from each projected row to each cluster."""
+        if self.whiteners is None:
+            return distances_between(points, self.means) ** 2
+        squared = np.empty((len(self.means), len(points)))
+        for mean, whitener, out in zip(self.means, self.whiteners, squared, strict=True):
+            whitened = (points - mean) @ whitener
+            np.einsum("ij,ij->i", whitened, whitened, out=out)
+        return np.ascontiguousarray(squared.T)
+
     def log_likelihoods_at(self, squared: Floats) -> Floats:
-        """The log-likelihoods of rows at these squared Mahalanobis distances."""
+        """The bells' log-likelihoods at these squared distances."""
         if self.tail is not None:
             squared = (self.tail + self.means.shape[1]) * np.log1p(squared / self.tail)
         return self.sharpness * (self.offsets - squared / 2)
 
-    def squared_distances(self, X: Floats) -> Floats:
-        """The squared Mahalanobis distance from each row to each cluster."""
-        points = X if self.axes is None else X @ self.axes
-        if self.whiteners is None:
-            return distances_between(points, self.means) ** 2
-        whitened = (points - self.means[:, None]) @ self.whiteners
-        squared: Floats = np.einsum("kij,kij->ik", whitened, whitened)
-        return squared
-
     def predict(self, X: Floats) -> Labels:
         """The likeliest cluster of each row."""
-        return np.asarray(self.log_likelihoods(X).argmax(axis=1), np.int64)
+        return np.asarray(self.log_likelihoods(X, left_out=False).argmax(axis=1), np.int64)
 
     def seen_through(self, origin: Floats, axes: Floats) -> Self:
         """The model of `X`, given this one of `(X - origin) @ axes`."""
         combined = axes if self.axes is None else axes @ self.axes
-        return attrs.evolve(self, means=self.means + origin @ combined, axes=combined)
+        shift, vote = origin @ combined, self.neighbours
+        shifted = vote and attrs.evolve(vote, points=vote.points + shift)
+        return attrs.evolve(self, means=self.means + shift, axes=combined, neighbours=shifted)
 
     def take(self, clusters: Ints) -> Self:
         """The same model with its clusters in this order."""
-        whiteners = None if self.whiteners is None else self.whiteners[clusters]
+        vote = self.neighbours
         return attrs.evolve(
-            self, means=self.means[clusters], offsets=self.offsets[clusters], whiteners=whiteners
+            self,
+            means=self.means[clusters],
+            offsets=self.offsets[clusters],
+            whiteners=None if self.whiteners is None else self.whiteners[clusters],
+            neighbours=vote and attrs.evolve(vote, probabilities=vote.probabilities[:, clusters]),
         )
 
 

@@ -5,7 +5,7 @@ from clustevo import Register, hookimpl
 
 @hookimpl
 def register_clusterers(register: Register) -> None:
-    register("constrained-gmm", f"{__name__}.gmm:ConstrainedMixture")
+    register("constrained-gmm", f"{__name__}.gmm.clusterer:ConstrainedMixture")
     register("cop-kmeans", f"{__name__}.cop_kmeans:CopKMeans")
     register("cvqe", f"{__name__}.cvqe:CVQE")
     register("lcvqe", f"{__name__}.cvqe:LCVQE")

@@ -2,13 +2,14 @@
 
 from typing import Any, Self
 
+import attrs
 import numpy as np
 from numpy.random import Generator, RandomState
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from clustevo.errors import InputError
-from clustevo.kit.arrays import Ints, Labels
+from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo.kit.partitions import canonical
 from clustevo.methods.constrained import selection
 from clustevo.methods.constrained.guards import checked_fit, fit_mask
@@ -21,10 +22,13 @@ from clustevo.registry.resolve import resolve_clusterer, resolve_fitness, resolv
 from clustevo.values.beliefs import infer_beliefs
 from clustevo.values.constraints import Constraints
 from clustevo.values.groups import LinkedGroups
-from clustevo.values.mixture import ClusterFit, Mixture
+from clustevo.values.mixture import ClusterFit, Mixture, NeighbourVote
 from clustevo.values.sample import Sample
 from clustevo.values.scaling import Scaling
 from clustevo.values.search import SearchResult, SearchSpace
+
+_MAX_VOTERS = 5_000
+_SHARPNESS_KEPT = 0.15
 
 
 class ConstrainedClustering(ComposedEstimator):
@@ -131,7 +135,7 @@ class ConstrainedClustering(ComposedEstimator):
         groups = LinkedGroups.of(constraints, len(sample), n_clusters) if self.hard else None
 
         fit = self._cluster(sample, n_clusters, rng, report)
-        model = fit.model or Mixture.round(sample.X, fit.labels, int(fit.labels.max()) + 1)
+        model = fit.model or _model_of(sample.X, fit.labels, rng)
         beliefs = infer_beliefs(model.log_likelihoods(sample.X), constraints)
         labels = fit.labels
         if groups is not None:
@@ -183,3 +187,12 @@ class ConstrainedClustering(ComposedEstimator):
         self.selected_, fit = fit_mask(clusterer, sample, best, n_clusters, start)
         report(selection.STAGE, 1, 1)
         return fit
+
+
+def _model_of(X: Floats, labels: Labels, rng: Generator) -> Mixture:
+    """A model for a clusterer that has none. Its clusters may have any shape, so neighbours lead."""
+    n_clusters = int(labels.max()) + 1
+    bells = Mixture.round(X, labels, n_clusters)
+    voters = np.sort(rng.permutation(len(X))[:_MAX_VOTERS])
+    vote = NeighbourVote(X[voters], np.eye(n_clusters)[labels[voters]])
+    return attrs.evolve(bells, sharpness=_SHARPNESS_KEPT * bells.sharpness, neighbours=vote)

@@ -20,7 +20,7 @@ def checked_fit(
     """The clusterer's labels, with its model if it offers one."""
     if not isinstance(clusterer.component, ModelClusterer):
         return ClusterFit(clusterer.cluster(sample, n_clusters, rng))
-    fit = clusterer.component.fit_model(sample, n_clusters, rng)
+    fit = clusterer.call(clusterer.component.fit_model, sample, n_clusters, rng)
     if not isinstance(fit, ClusterFit):
         raise _broken(clusterer, f"a ClusterFit from fit_model, not {type(fit).__name__}")
     labels = _checked_labels(clusterer, fit.labels, (len(sample),), n_clusters)
@@ -34,10 +34,11 @@ def checked_decoder(
 ) -> MaskDecoder:
     """From masks to partitions. Every mask gets a copy of `rng`, so only the mask matters."""
     if isinstance(clusterer.component, MaskClusterer):
-        decode = clusterer.component.bind_masks(sample, n_clusters, copy.deepcopy(rng))
+        bind = clusterer.component.bind_masks
+        decode = clusterer.call(bind, sample, n_clusters, copy.deepcopy(rng))
 
         def all_at_once(masks: Bools) -> Ints:
-            labels = decode(frozen_bools(masks))
+            labels = clusterer.call(decode, frozen_bools(masks))
             return _checked_labels(clusterer, labels, (len(masks), len(sample)), n_clusters)
 
         return all_at_once
@@ -63,7 +64,7 @@ def fit_mask(
 def _checked_labels(
     clusterer: GuardedClusterer, returned: object, shape: tuple[int, ...], n_clusters: int
 ) -> Labels:
-    labels = np.asarray(returned)
+    labels = clusterer.call(np.asarray, returned)
     if labels.shape != shape or labels.dtype.kind not in "iub":
         raise _broken(clusterer, f"integers of shape {shape}, not {labels.dtype} {labels.shape}")
     if labels.min() < 0 or labels.max() >= n_clusters:
@@ -83,10 +84,14 @@ def _describes(model: object, sample: Sample, n_clusters: int) -> bool:
     try:
         with np.errstate(all="ignore"):
             scores = model.log_likelihoods(sample.X[:1])
-    except ValueError:  # Its arrays do not fit each other or the columns.
+    except (ValueError, IndexError, TypeError):  # Its arrays do not fit each other or the columns.
         return False
-    return len(model.means) == n_clusters and bool(np.isfinite(scores).all())
+    vote = model.neighbours
+    voters_fit = vote is None or (
+        vote.probabilities.shape == (len(vote.points), n_clusters) and vote.probabilities.min() >= 0
+    )
+    return len(model.means) == n_clusters and voters_fit and bool(np.isfinite(scores).all())
 
 
 def _broken(clusterer: GuardedClusterer, expected: str) -> PluginError:
-    return PluginError(f"The clusterer {clusterer.name!r} must return {expected}.")
+    return clusterer.fault(f"must return {expected}.")

@@ -9,6 +9,7 @@ from clustevo.kit.arrays import Floats
 
 _LEAST_VARIANCE = 1e-8  # As a share of the data's own.
 _LEAST_SWEEPS = 5
+_MAX_LEVERAGE = 0.95
 _STILL = 0.01
 
 
@@ -45,7 +46,7 @@ def expectation_maximisation(sample: Sample, shape: Shape, start: Floats, n_iter
     probabilities, trust = start, np.ones_like(start)
     for iteration in range(1, n_iterations + 1):
         model = estimate(sample.X, shape, probabilities, trust)
-        squared = _as_if_left_out(model.squared_distances(sample.X), shape, probabilities, trust, sample.X.shape[1])
+        squared = _left_out_distances(sample.X, model, shape, probabilities, trust)
         log_likelihoods = model.log_likelihoods_at(squared)
         if shape.tail is not None:
             trust = (shape.tail + sample.X.shape[1]) / (shape.tail + squared)
@@ -70,10 +71,11 @@ def estimate(X: Floats, shape: Shape, probabilities: Floats, trust: Floats) -> M
         axes, log_volume = _whiten(pooled)
         offsets = log_shares - log_volume
         return Mixture(means @ axes, offsets, axes, None, shape.tail, shape.sharpness)
-    gaps = X - means[:, None]
-    scatter = (gaps * weights.T[:, :, None]).mT @ gaps
+    gaps = (X - mean for mean in means)
+    scatter = np.array([(gap.T * share) @ gap for gap, share in zip(gaps, weights.T, strict=True)])
     borrowed = shape.pooling * n_columns
-    whiteners, log_volumes = _whiten((scatter + borrowed * pooled) / (sizes + borrowed)[:, None, None])
+    covariances = (scatter + borrowed * pooled) / (sizes + borrowed)[:, None, None]
+    whiteners, log_volumes = _whiten(covariances)
     return Mixture(means, log_shares - log_volumes, None, whiteners, shape.tail, shape.sharpness)
 
 
@@ -82,13 +84,23 @@ def _whiten(covariances: Floats) -> tuple[Floats, Floats]:
     return np.linalg.inv(roots).mT, np.log(roots.diagonal(axis1=-2, axis2=-1)).sum(axis=-1)
 
 
-def _as_if_left_out(
-    squared: Floats, shape: Shape, probabilities: Floats, trust: Floats, n_columns: int
+def _left_out_distances(
+    X: Floats, model: Mixture, shape: Shape, probabilities: Floats, trust: Floats
 ) -> Floats:
-    """Undo each row's pull on its own cluster, by which a flexible shape would confirm itself."""
-    weights = probabilities * trust
+    """Squared distances as if each row had no part in the model, which would else confirm itself.
+
+    Leaving a row out takes one outer product from a covariance (Sherman and Morrison, 1950).
+    """
+    points, weights = model.project(X), probabilities * trust
+    squared = model.squared_distances(points)
+    if shape.pooling is None:
+        residuals = points - probabilities @ model.means
+        along = np.einsum("ij,ij->i", residuals, points)[:, None] - residuals @ model.means.T
+        share = (1 - shape.roundness) * weights.sum(axis=1, keepdims=True) / len(X)
+        leverage = share * np.einsum("ij,ij->i", residuals, residuals)[:, None]
+        squared += share * along**2 / (1 - leverage.clip(max=_MAX_LEVERAGE))
+    else:
+        leverage = weights * squared / (probabilities.sum(axis=0) + shape.pooling * X.shape[1])
+        squared /= 1 - leverage.clip(max=_MAX_LEVERAGE)
     masses = weights.sum(axis=0)
-    if shape.pooling is not None:
-        leverage = weights * squared / (probabilities.sum(axis=0) + shape.pooling * n_columns)
-        squared = squared / np.maximum(1 - leverage, 0.05)
     return np.asarray(squared * (np.maximum(masses, 1) / np.maximum(masses - weights, 0.5)) ** 2)

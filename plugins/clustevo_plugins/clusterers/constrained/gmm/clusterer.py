@@ -1,0 +1,108 @@
+"""The steps of the fit, from a few thousand rows up to all of them."""
+
+import attrs
+import numpy as np
+from numpy.random import Generator
+
+from clustevo import ClusterFit, Mixture, Sample, infer_beliefs
+from clustevo.kit import fields
+from clustevo.kit.arrays import Floats, Ints, Labels
+from clustevo.kit.centres import fill_empty
+from clustevo.kit.projection import principal_components
+from clustevo_plugins.clusterers.constrained.base import ConstrainedClusterer
+from clustevo_plugins.clusterers.constrained.gmm.choice import SHAPES, bend, soften, vote
+from clustevo_plugins.clusterers.constrained.gmm.shapes import Shape
+from clustevo_plugins.clusterers.constrained.gmm.starts import starting_points
+
+_MAX_AXES = 100
+_MAX_OWN_COVARIANCE_CELLS = 40_000
+_SEARCH_ROWS, _ROWS_PER_CLUSTER = 2_500, 30
+_MAX_VOTING_ROWS = 10_000
+_CHOICE_ROWS, _CHOICE_ITERATIONS = 25_000, 6
+_REFINE_ROWS, _REFINE_ITERATIONS = 200_000, 2
+
+
+@attrs.frozen
+class ConstrainedMixture(ConstrainedClusterer):
+    """A mixture model that takes each constraint as a noisy observation and learns how noisy.
+
+    EM runs for several families of shapes from `n_starts` starts each. A run is judged by how well
+    it foresees every constraint from the data and the other constraints, and the best runs vote.
+    """
+
+    n_starts: int = fields.integer(4, low=1)
+    max_iterations: int = fields.integer(25, low=1)
+
+    def fit_model(self, sample: Sample, n_clusters: int, rng: Generator) -> ClusterFit:
+        order = _sampling_order(sample, rng)
+        n_searched = max(_SEARCH_ROWS, _ROWS_PER_CLUSTER * n_clusters)
+        origin, axes = _frame(sample.X[np.sort(order[:n_searched])], max(_MAX_AXES, n_clusters))
+
+        def part(n_rows: int) -> Sample:
+            rows = sample.take(np.sort(order[:n_rows]))
+            return rows.with_X(rows.X @ axes - origin @ axes)
+
+        rows = part(n_searched)
+        shapes = [shape for shape in SHAPES if _affordable(shape, rows, n_clusters)]
+        starts = starting_points(rows, n_clusters, self.n_starts, rng)
+        shape, model = vote(rows, shapes, starts, self.max_iterations)
+        if len(rows) < min(len(sample), _CHOICE_ROWS):
+            rows = part(_CHOICE_ROWS)
+            shape, model = vote(rows, shapes, [_posterior(model, rows)], _CHOICE_ITERATIONS)
+        if len(rows) < len(sample):
+            many = part(_REFINE_ROWS)
+            _, model = vote(many, [shape], [_posterior(model, many)], _REFINE_ITERATIONS)
+        model = soften(model, rows)
+        if rows.constraints and len(sample) <= _MAX_VOTING_ROWS:
+            model = bend(model, rows)
+        model = model.seen_through(origin, axes)
+        return ClusterFit(_use_every_cluster(sample.X, _posterior(model, sample), model), model)
+
+
+def _posterior(model: Mixture, sample: Sample) -> Floats:
+    return infer_beliefs(model.log_likelihoods(sample.X), sample.constraints).probabilities
+
+
+def _frame(X: Floats, max_axes: int) -> tuple[Floats, Floats]:
+    """An origin and principal axes, along which the rows have a mean variance of 1."""
+    origin = X.mean(axis=0)
+    centred = X - origin
+    size = np.abs(centred).max()
+    if size == 0:
+        return origin, np.eye(X.shape[1], 1)
+    centred /= size
+    scores = principal_components(centred, max_axes)
+    axes = centred.T @ scores / (scores**2).sum(axis=0)
+    return origin, axes / (size * np.sqrt((scores**2).mean()))
+
+
+def _sampling_order(sample: Sample, rng: Generator) -> Ints:
+    """The rows in an order whose every beginning holds whole pairs, labelled rows and others."""
+    constraints = sample.constraints
+    turns = rng.permutation(len(sample)).astype(np.float64)
+    labelled = constraints.labelled_rows()[0]
+    turns[labelled] = rng.permutation(len(labelled))
+    np.minimum.at(turns, constraints.pairs.ravel(), rng.permutation(len(constraints)).repeat(2))
+    return np.argsort(turns, kind="stable")
+
+
+def _affordable(shape: Shape, sample: Sample, n_clusters: int) -> bool:
+    n_rows, n_columns = sample.X.shape
+    enough_rows = n_rows > n_clusters * n_columns
+    quick = n_clusters * n_columns**2 <= _MAX_OWN_COVARIANCE_CELLS
+    return shape.pooling is None or (enough_rows and quick)
+
+
+def _use_every_cluster(X: Floats, probabilities: Floats, model: Mixture) -> Labels:
+    """The likeliest labels. An empty cluster takes the worst-fitting row, with all its copies."""
+    labels, n_clusters = probabilities.argmax(axis=1), probabilities.shape[1]
+    if np.bincount(labels, minlength=n_clusters).all():
+        return labels
+    _, firsts, copy_of = np.unique(
+        np.column_stack([X, labels]), axis=0, return_index=True, return_inverse=True
+    )
+    if len(firsts) < n_clusters:
+        firsts = copy_of = np.arange(len(X))
+    distinct = labels[firsts]
+    fill_empty(distinct, -model.log_likelihoods(X[firsts]).max(axis=1), n_clusters)
+    return np.asarray(distinct[copy_of.ravel()])
