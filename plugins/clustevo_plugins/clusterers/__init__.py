@@ -13,4 +13,8 @@ def register_clusterers(register: Register) -> None:
     register("median", f"{__name__}.linkage:Median")
     register("ward", f"{__name__}.linkage:Ward")
     register("kmeans", f"{__name__}.kmeans:KMeans")
+    register("gmm", f"{__name__}.gmm:GaussianMixture")
+    register("spectral", f"{__name__}.spectral:Spectral")
+    register("genie", f"{__name__}.genie:Genie")
+    register("density", f"{__name__}.density:Density")
     register("neural-gas", f"{__name__}.neural_gas:NeuralGas")

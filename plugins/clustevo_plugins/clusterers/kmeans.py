@@ -1,19 +1,46 @@
 """k-means."""
 
+from collections.abc import Sequence
+
 import attrs
+import numpy as np
 from numpy.random import Generator
 
 from clustevo import Sample
 from clustevo.kit import fields
-from clustevo.kit.arrays import Labels
-from clustevo.kit.centres import kmeans
+from clustevo.kit.arrays import Floats, Ints, Labels
+from clustevo.kit.centres import cluster_means, kmeans, lloyd
+from clustevo_plugins.clusterers.linkage import Ward
+
+_WARD_ROWS = 200
+_WARD_ROWS_PER_CLUSTER = 10
+_RANGE_ITERATIONS = 5
 
 
 @attrs.frozen
 class KMeans:
-    """Lloyd's k-means from greedy k-means++ seeds, for round clusters of similar spread."""
+    """Lloyd's k-means, for round clusters of similar spread.
 
-    n_starts: int = fields.integer(3, low=1)
+    It keeps the best of `n_starts` greedy k-means++ starts and one from Ward's linkage of a few
+    rows, which rarely misses a cluster even among dozens. A range of k uses Ward's start alone.
+    """
+
+    n_starts: int = fields.integer(2, low=1)
 
     def cluster(self, sample: Sample, n_clusters: int, rng: Generator) -> Labels:
-        return kmeans(sample.X, n_clusters, rng, self.n_starts)[0]
+        [centres] = _ward_centres(sample.X, [n_clusters], rng)
+        runs = lloyd(sample.X, centres), kmeans(sample.X, n_clusters, rng, self.n_starts)
+        return min(runs, key=lambda run: run[2])[0]
+
+    def cluster_range(self, sample: Sample, cluster_counts: Sequence[int], rng: Generator) -> Ints:
+        if len(cluster_counts) == 1:
+            return self.cluster(sample, cluster_counts[0], rng)[None]
+        starts = _ward_centres(sample.X, cluster_counts, rng)
+        return np.array([lloyd(sample.X, centres, _RANGE_ITERATIONS)[0] for centres in starts])
+
+
+def _ward_centres(X: Floats, cluster_counts: Sequence[int], rng: Generator) -> list[Floats]:
+    size = min(len(X), _WARD_ROWS + _WARD_ROWS_PER_CLUSTER * max(cluster_counts))
+    few = Sample(X[rng.choice(len(X), size, replace=False)])
+    partitions = Ward().cluster_range(few, cluster_counts, rng)
+    return [cluster_means(few.X, labels, labels.max() + 1) for labels in partitions]

@@ -12,8 +12,8 @@ Function = TypeVar("Function", bound=Callable[..., object])
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call, cache it on disk, and run it without the GIL.
 
-    A kernel checks no index. It may call only kernels in its own file, because numba's cache does
-    not notice an edit to a callee elsewhere. Sums may be reordered, so that loops vectorise.
+    A kernel checks no index, and its sums may be reordered so that loops vectorise. Keep the
+    kernels that it calls in its own file: numba's cache misses an edit to a callee elsewhere.
     """
     compiled = numba.njit(
         nogil=True, error_model="numpy", fastmath={"reassoc", "contract"}, no_cfunc_wrapper=True

@@ -29,11 +29,24 @@ def translations(partitions: Ints, references: Ints, n_labels: int = 1) -> Ints:
     return _match_pairs(partitions, references, left, left % len(references), n_labels)[1]
 
 
-def votes(members: Ints, weights: Floats, labels: Labels, n_clusters: int) -> Floats:
-    """A (rows, clusters) array: the weight of the members that put each row in each cluster."""
-    names = translations(members, labels[None], n_clusters)
+def votes(
+    members: Ints, weights: Floats, labels: Labels, n_clusters: int, *, spare_too: bool = False
+) -> Floats:
+    """A (rows, clusters) array: the weight of the members that put each row in each cluster.
+
+    A member's clusters that are left unmatched have no vote or, with `spare_too`, vote for the
+    cluster that they overlap most.
+    """
     if labels.max() >= n_clusters or weights.shape != (len(members),):
         raise ValueError(f"Expected labels below {n_clusters}, and a weight for each member.")
+    names = translations(members, labels[None], n_clusters)
+    for member, known in zip(members, names, strict=True):
+        if spare_too and (known == ABSENT).any():
+            both = (member >= 0) & (labels >= 0)
+            table = np.bincount(
+                member[both] * n_clusters + labels[both], minlength=len(known) * n_clusters
+            )
+            np.copyto(known, table.reshape(-1, n_clusters).argmax(axis=1), where=known == ABSENT)
     tally = np.zeros((len(labels), n_clusters))
     _tally(frozen_ints(members), frozen_floats(weights), frozen_ints(names), tally)
     return tally

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from clustevo.kit.arrays import Floats, Ints, frozen_floats, frozen_ints
+from clustevo.kit.compiled import kernel
 
 TREE_COLUMNS = 8
 """Up to this many columns a k-d tree beats matrix products."""
@@ -20,6 +21,14 @@ class Neighbours(NamedTuple):
     distances: Floats
 
 
+class Graph(NamedTuple):
+    """Edges from `tails` to `heads`, and their lengths."""
+
+    tails: Ints
+    heads: Ints
+    lengths: Floats
+
+
 def distances_between(queries: Floats, points: Floats) -> Floats:
     """The Euclidean distance from each query to each point."""
     origin = points.mean(axis=0)  # Far from the origin, the expansion below loses every digit.
@@ -30,12 +39,13 @@ def distances_between(queries: Floats, points: Floats) -> Floats:
     return np.sqrt(np.maximum(squared, 0, out=squared), out=squared)
 
 
-def smallest(distances: Floats, count: int) -> Neighbours:
-    """The `count` least entries in each row of a matrix of distances."""
-    indices = np.argpartition(distances, count - 1, axis=1)[:, :count]
-    least = np.take_along_axis(distances, indices, axis=1)
-    order = np.argsort(least, axis=1, kind="stable")
-    return Neighbours(*(np.take_along_axis(part, order, axis=1) for part in (indices, least)))
+def smallest(distances: Floats, rows: Ints, columns: Ints, count: int) -> Neighbours:
+    """For each of `rows`, the `count` nearest of `columns`, by position in `columns`."""
+    shape = (len(rows), min(count, len(columns)))
+    found = Neighbours(np.zeros(shape, np.int64), np.full(shape, np.inf))
+    rows, columns = np.arange(distances.shape[0])[rows], np.arange(distances.shape[1])[columns]
+    _smallest(frozen_floats(distances), rows, columns, *found)
+    return found
 
 
 def nearest(queries: Floats, points: Floats, count: int) -> Neighbours:
@@ -44,10 +54,10 @@ def nearest(queries: Floats, points: Floats, count: int) -> Neighbours:
         distances, indices = KDTree(points).query(queries, range(1, count + 1))
         return Neighbours(np.asarray(indices, np.int64), np.asarray(distances))
     step = max(256, _BLOCK_CELLS // len(points))
-    blocks = [
-        smallest(distances_between(queries[start : start + step], points), count)
-        for start in range(0, len(queries), step)
-    ]
+    matrices = (
+        distances_between(queries[i : i + step], points) for i in range(0, len(queries), step)
+    )
+    blocks = [smallest(each, *map(np.arange, each.shape), count) for each in matrices]
     return Neighbours(*map(np.concatenate, zip(*blocks, strict=True)))
 
 
@@ -60,3 +70,20 @@ def without_self(found: Neighbours) -> Neighbours:
         frozen_ints(found.indices[others].reshape(n_rows, count - 1)),
         frozen_floats(found.distances[others].reshape(n_rows, count - 1)),
     )
+
+
+@kernel
+def _smallest(distances: Floats, rows: Ints, columns: Ints, indices: Ints, least: Floats) -> None:
+    last = least.shape[1] - 1
+    for index in range(len(rows)):
+        candidates, bound = distances[rows[index]], np.inf
+        for position in range(len(columns)):
+            distance = candidates[np.uint64(columns[position])]
+            if distance < bound:
+                slot = last
+                while slot > 0 and least[index, slot - 1] > distance:
+                    least[index, slot] = least[index, slot - 1]
+                    indices[index, slot] = indices[index, slot - 1]
+                    slot -= 1
+                least[index, slot], indices[index, slot] = distance, position
+                bound = least[index, last]

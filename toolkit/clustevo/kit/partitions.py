@@ -47,14 +47,38 @@ def adjusted_rand(first: ArrayLike, second: ArrayLike) -> Floats:
     >>> adjusted_rand([[0, 0, 1, 1]], [[1, 1, 0, -1], [0, 1, 0, 1]]).round(2).tolist()
     [[1.0, -0.5]]
     """
-    left, right = (frozen_ints(np.atleast_2d(canonical(side))) for side in (first, second))
-    if left.shape[1] != right.shape[1]:
-        raise ValueError(f"Partitions of {left.shape[1]} and {right.shape[1]} rows do not compare.")
-    scores = np.empty((len(left), len(right)))
-    counts = np.zeros((3, max(left.max(initial=0), right.max(initial=0)) + 2), np.int64)
+    left, right = (np.atleast_2d(canonical(side)) for side in (first, second))
+    scores = np.ones((len(left), len(right)))
     for labels, row in zip(left, scores, strict=True):
-        _adjusted_rand(labels, np.argsort(labels, kind="stable"), right, counts, row)
+        pairs, here, there, both = _compare(labels, right)[0].T
+        differ = (here != both) | (there != both)
+        chance = (here * there / pairs.clip(1))[differ]
+        row[differ] = (both[differ] - chance) / ((here + there)[differ] / 2 - chance)
     return scores
+
+
+def cluster_overlaps(labels: Labels, others: Ints) -> Floats:
+    """An (others, clusters) array: each cluster's best Jaccard index with a cluster of each other.
+
+    All labels must be small, as canonical ones are. Only the rows that both partitions label
+    count, and a cluster with none gets NaN.
+
+    >>> cluster_overlaps(np.array([0, 0, 1, 1]), np.array([[0, 1, 1, -1]])).tolist()
+    [[0.5, 0.5]]
+    """
+    return _compare(labels, others)[1]
+
+
+def _compare(labels: Labels, others: Ints) -> tuple[Floats, Floats]:
+    if others.shape[1:] != labels.shape:
+        raise InputError(f"Partitions of shapes {labels.shape} and {others.shape} do not compare.")
+    n_clusters = labels.max(initial=0) + 1
+    order = np.argsort(labels.astype(np.min_scalar_type(-n_clusters)), kind="stable")
+    starts = np.searchsorted(labels[order], np.arange(n_clusters + 1))
+    counts = np.zeros((3, others.max(initial=0) + 2), np.int64)
+    pairs, overlaps = np.zeros((len(others), 4)), np.full((len(others), n_clusters), np.nan)
+    _contingency(order, starts, frozen_ints(others), counts, pairs, overlaps)
+    return pairs, overlaps
 
 
 @kernel
@@ -72,32 +96,39 @@ def _rename(partitions: Ints, names: Ints) -> None:
 
 
 @kernel
-def _adjusted_rand(labels: Labels, order: Ints, others: Ints, counts: Ints, out: Floats) -> None:
-    # Walking the rows cluster by cluster needs one row of the contingency table at a time.
-    cell, cell_owner, other_sizes = counts[0], counts[1], counts[2]
+def _contingency(
+    order: Ints, starts: Ints, others: Ints, counts: Ints, pairs: Floats, overlaps: Floats
+) -> None:
+    """Count the pairs of rows: all, together here, together there, and together in both.
+
+    Walking the rows cluster by cluster needs only one row of the table at a time.
+    """
+    cells, sizes_there, met = counts[0], counts[1], counts[2]
     for index in range(len(others)):
-        other = others[index]
-        for label in range(len(cell)):
-            cell_owner[label], other_sizes[label] = ABSENT, 0
-        n_rows = size = pairs_both = pairs_here = pairs_there = 0
-        current = ABSENT
-        for row in order:
-            here, there = labels[row], other[row]
-            if here < 0 or there < 0:
-                continue
-            if here != current:
-                current, size = here, 0
-            if cell_owner[there] != here:
-                cell_owner[there], cell[there] = here, 0
-            pairs_both += cell[there]
-            pairs_here += size
-            pairs_there += other_sizes[there]
-            cell[there] += 1
-            other_sizes[there] += 1
-            size += 1
-            n_rows += 1
-        if pairs_here == pairs_both and pairs_there == pairs_both:
-            out[index] = 1.0
-        else:
-            chance = pairs_here * (pairs_there / (n_rows * (n_rows - 1) / 2))
-            out[index] = (pairs_both - chance) / ((pairs_here + pairs_there) / 2 - chance)
+        other, n_rows = others[index], 0
+        for there in range(len(sizes_there)):
+            sizes_there[there] = 0
+        for position in range(starts[0], len(order)):
+            there = other[order[position]]
+            if there >= 0:
+                sizes_there[there] += 1
+        for here in range(len(starts) - 1):
+            size = n_met = 0
+            for position in range(starts[here], starts[here + 1]):
+                there = other[order[position]]
+                if there >= 0:
+                    met[n_met] = there
+                    n_met += cells[there] == 0
+                    cells[there] += 1
+                    size += 1
+            for slot in range(n_met):
+                there = met[slot]
+                jaccard = cells[there] / (size + sizes_there[there] - cells[there])
+                if not overlaps[index, here] > jaccard:
+                    overlaps[index, here] = jaccard
+                pairs[index, 3] += cells[there] * (cells[there] - 1) / 2
+                pairs[index, 2] += cells[there] * (sizes_there[there] - 1) / 2
+                cells[there] = 0
+            pairs[index, 1] += size * (size - 1) / 2
+            n_rows += size
+        pairs[index, 0] = n_rows * (n_rows - 1) / 2

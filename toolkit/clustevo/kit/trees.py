@@ -17,19 +17,25 @@ class Tree(NamedTuple):
     lengths: Floats
 
 
-def spanning_tree(X: Floats, *, precomputed: bool = False) -> Tree:
-    """The minimum spanning tree of the rows of `X`, or of a square matrix of distances."""
-    n_rows = len(X)
-    if precomputed and X.shape != (n_rows, n_rows):
-        raise ValueError(f"Distances must be square, not of shape {X.shape}.")
-    columns = np.empty((0, n_rows)) if precomputed else np.array(X.T, np.float64, order="C")
-    distances = frozen_floats(X if precomputed else np.empty((0, 0)))
-    rows, links = np.arange(n_rows), np.zeros(n_rows, np.int64)
+def spanning_tree(X: Floats) -> Tree:
+    """The minimum spanning tree of the rows of `X`."""
+    columns = np.array(X.T, np.float64, order="C")
+    edges, squared = _grow(columns, np.empty((0, 0)), np.arange(len(X)))
+    return Tree(edges, frozen_floats(np.sqrt(squared)))
+
+
+def spanning_tree_among(distances: Floats, rows: Ints) -> Tree:
+    """The minimum spanning tree of `rows` of a matrix of distances, by position in `rows`."""
+    return _grow(np.empty((0, 0)), distances, np.arange(min(distances.shape))[rows])
+
+
+def _grow(columns: Floats, distances: Floats, entries: Ints) -> Tree:
+    n_rows = len(entries)
+    slots = np.array([np.arange(n_rows), np.zeros(n_rows, np.int64), entries])
     reach = np.full(n_rows, np.inf)
-    _prim(columns, distances, rows, links, reach, np.empty(n_rows))
+    _prim(columns, frozen_floats(distances), slots, reach, np.empty(n_rows))
     order = np.argsort(reach[:-1], kind="stable")
-    lengths = reach[order] if precomputed else np.sqrt(reach[order])
-    return Tree(frozen_ints(np.column_stack([rows[order], links[order]])), frozen_floats(lengths))
+    return Tree(frozen_ints(slots[:2, order].T), frozen_floats(reach[order]))
 
 
 def cut(merges: Ints, cluster_counts: Sequence[int]) -> Ints:
@@ -53,15 +59,15 @@ def cut(merges: Ints, cluster_counts: Sequence[int]) -> Ints:
 
 
 @kernel
-def _prim(
-    columns: Floats, distances: Floats, rows: Ints, links: Ints, reach: Floats, fresh: Floats
-) -> None:
+def _prim(columns: Floats, distances: Floats, slots: Ints, reach: Floats, fresh: Floats) -> None:
     # Rows outside the tree stay packed at the front, so that the inner loops vectorise.
+    rows, links, entries = slots[0], slots[1], slots[2]
     for joined in range(len(rows) - 1, 0, -1):
         newest = rows[joined]
         if len(distances):
+            from_newest = distances[entries[joined]]
             for slot in range(joined):
-                fresh[slot] = distances[newest, rows[slot]]
+                fresh[slot] = from_newest[np.uint64(entries[slot])]
         else:
             for slot in range(joined):
                 fresh[slot] = 0.0
@@ -78,15 +84,17 @@ def _prim(
         for slot in range(joined):
             if reach[slot] < least:
                 nearest, least = slot, reach[slot]
-        rows[nearest], rows[last] = rows[last], rows[nearest]
-        links[nearest], links[last] = links[last], links[nearest]
+        for part in range(len(slots)):
+            slots[part, nearest], slots[part, last] = slots[part, last], slots[part, nearest]
         reach[nearest], reach[last] = reach[last], reach[nearest]
-        for values in columns:
+        for column in range(len(columns)):
+            values = columns[column]
             values[nearest], values[last] = values[last], values[nearest]
 
 
 @kernel
-def _root(parents: Ints, row: int) -> int:
+def root_of(parents: Ints, row: int) -> int:
+    """The root of `row` in a union-find forest, for use inside kernels."""
     while parents[row] != row:
         parents[row] = parents[parents[row]]
         row = parents[row]
@@ -98,7 +106,7 @@ def _cut(merges: Ints, n_merges: Ints, order: Ints, parents: Ints, partitions: I
     done = 0
     for index in order:
         while done < n_merges[index]:
-            parents[_root(parents, merges[done, 0])] = _root(parents, merges[done, 1])
+            parents[root_of(parents, merges[done, 0])] = root_of(parents, merges[done, 1])
             done += 1
         for row in range(len(parents)):
-            partitions[index, row] = _root(parents, row)
+            partitions[index, row] = root_of(parents, row)

@@ -39,16 +39,25 @@ def checked_data(estimator: object, X: Any, *, reset: bool, accept_sparse: bool 
 
 def check_cluster_count(n_clusters: object, X: Floats) -> int:
     """`n_clusters` as an int, provided that `X` has as many distinct rows."""
-    if not isinstance(n_clusters, Integral) or isinstance(n_clusters, bool) or int(n_clusters) < 1:
-        raise InputError(f"n_clusters must be an integer of at least 1, not {n_clusters!r}.")
-    wanted = int(n_clusters)
+    wanted = check_positive("n_clusters", n_clusters)
     distinct = count_distinct(X, wanted)
     if distinct < wanted:
-        raise InputError(
-            f"Cannot make {wanted} clusters from {distinct} distinct rows "
-            f"(n_samples={len(X)}). Ask for fewer clusters."
-        )
+        raise too_few_rows(wanted, distinct, len(X))
     return wanted
+
+
+def too_few_rows(n_clusters: int, n_distinct: int, n_rows: int) -> InputError:
+    return InputError(
+        f"Cannot make {n_clusters} clusters from {n_distinct} distinct rows "
+        f"(n_samples={n_rows}). Ask for fewer clusters."
+    )
+
+
+def check_positive(name: str, value: object, least: int = 1) -> int:
+    """`value` as an int, provided that it is a whole number of at least `least`."""
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+        raise InputError(f"{name} must be an integer of at least {least}, not {value!r}.")
+    return int(value)
 
 
 def count_distinct(X: Floats, enough: int) -> int:

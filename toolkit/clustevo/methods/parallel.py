@@ -1,11 +1,22 @@
 """Running independent tasks on threads, or on a Dask cluster."""
 
+import functools
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+
+from threadpoolctl import ThreadpoolController
 
 from clustevo.errors import InputError
 
 _CONNECTION_SECONDS = 10
+
+_thread_pools = functools.cache(ThreadpoolController)  # Finding the libraries takes a while.
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Keep BLAS serial in a block: its threads would fight ours, and are slow on small matrices."""
+    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limit
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """A copy of the data, and the geometry that its clusterers share."""
 
 from collections.abc import Callable, Hashable
+from threading import Lock
 from typing import Any, TypeVar
 
 import attrs
@@ -11,18 +12,22 @@ from clustevo.errors import InputError
 from clustevo.kit.arrays import Floats, Ints, frozen_floats, frozen_ints
 from clustevo.kit.neighbours import (
     TREE_COLUMNS,
+    Graph,
     Neighbours,
     distances_between,
     nearest,
     smallest,
     without_self,
 )
-from clustevo.kit.trees import Tree, spanning_tree
+from clustevo.kit.projection import principal_components
+from clustevo.kit.trees import Tree, spanning_tree, spanning_tree_among
 from clustevo.values.constraints import Constraints
 
 Shared = TypeVar("Shared")
 
-_USUAL_NEIGHBOURS = 16  # One search of this size serves every built-in clusterer.
+_USUAL_NEIGHBOURS = 10  # One search of this size serves every built-in clusterer.
+_USUAL_COMPONENTS = 16
+_SOURCE = "source"  # Key of the sample, and the rows of it, whose distances this one reads.
 _MATRIX_ROWS = 5_000  # Up to here, wide rows are worth a matrix of distances (200 MB).
 
 
@@ -58,6 +63,7 @@ class Sample:
         default=None, converter=attrs.converters.optional(frozen_floats)
     )
     _shared: dict[Hashable, Any] = attrs.field(factory=dict, init=False, repr=False)
+    _locks: dict[Hashable, Lock] = attrs.field(factory=dict, init=False, repr=False)
 
     def __attrs_post_init__(self) -> None:
         if self.X.ndim != 2 or self.rows.shape != (len(self),):
@@ -72,16 +78,26 @@ class Sample:
     def __len__(self) -> int:
         return len(self.X)
 
+    def __sizeof__(self) -> int:
+        # Dask sends an argument once, not once a task, only if it knows it to be large.
+        return self.X.nbytes + self.rows.nbytes
+
+    def __reduce__(self) -> tuple[type["Sample"], tuple[object, ...]]:
+        return Sample, (self.X, self.rows, self.constraints, self.given_distances)
+
     def take(self, indices: ArrayLike) -> "Sample":
         """The sample of these rows, in this order. A row may be drawn more than once."""
         chosen = np.arange(len(self))[np.asarray(indices)]
         given = self.given_distances
-        return Sample(
+        taken = Sample(
             self.X[chosen],
             self.rows[chosen],
             self.constraints.take(chosen, len(self)),
             None if given is None else given[np.ix_(chosen, chosen)],
         )
+        if self.prefers_matrix and 2 * len(chosen) >= len(self):
+            taken._shared[_SOURCE] = self, chosen
+        return taken
 
     def with_X(self, X: ArrayLike) -> "Sample":
         """The same rows and constraints at new coordinates."""
@@ -93,8 +109,9 @@ class Sample:
 
     def shared(self, key: Hashable, compute: Callable[[], Shared]) -> Shared:
         """The result of `compute`, which runs once for all who ask this sample for `key`."""
-        if key not in self._shared:
-            self._shared[key] = compute()
+        with self._locks.setdefault(key, Lock()):
+            if key not in self._shared:
+                self._shared[key] = compute()
         value: Shared = self._shared[key]
         return value
 
@@ -110,6 +127,13 @@ class Sample:
         """The minimum spanning tree."""
         return self.shared("spanning tree", self._grow_tree)
 
+    @property
+    def resolution(self) -> float:
+        """The least distance between two rows that differ; 1 if none do."""
+        lengths = self.spanning_tree.lengths
+        distinct = lengths[lengths > 1e-9 * lengths.max(initial=0)]
+        return float(distinct[0]) if len(distinct) else 1.0
+
     def neighbours(self, count: int) -> Neighbours:
         """The `count` nearest other rows of each row, or all of them if there are fewer."""
         searched = min(max(count, _USUAL_NEIGHBOURS), len(self) - 1)
@@ -118,6 +142,30 @@ class Sample:
             frozen_ints(found.indices[:, :count]), frozen_floats(found.distances[:, :count])
         )
 
+    def spacing(self, count: int) -> Floats:
+        """Each row's mean distance to its `count` nearest others, and at least the resolution."""
+        distances = self.neighbours(count).distances
+        return np.maximum(distances.sum(axis=1) / max(distances.shape[1], 1), self.resolution)
+
+    def graph(self, count: int) -> Graph:
+        """The edges to each row's `count` neighbours, then the tree's, which keep it in one piece.
+
+        No length is below the resolution, so that their ratios and logarithms are defined.
+        """
+        near, tree = self.neighbours(count), self.spanning_tree
+        rows = np.repeat(np.arange(len(self)), near.indices.shape[1])
+        return Graph(
+            np.concatenate([rows, tree.edges[:, 0]]),
+            np.concatenate([near.indices.ravel(), tree.edges[:, 1]]),
+            np.concatenate([near.distances.ravel(), tree.lengths]).clip(self.resolution),
+        )
+
+    def principal_components(self, count: int) -> Floats:
+        """The centred rows along their `count` widest directions, or as many as have any spread."""
+        found = max(count, _USUAL_COMPONENTS)
+        scores = self.shared(("components", found), lambda: principal_components(self.X, found))
+        return frozen_floats(scores[:, :count])
+
     @property
     def prefers_matrix(self) -> bool:
         """Whether `distances` is the quickest way to this sample's geometry."""
@@ -125,16 +173,25 @@ class Sample:
         return self.given_distances is not None or (wide and len(self) <= _MATRIX_ROWS)
 
     def _measure_distances(self) -> Floats:
+        if _SOURCE in self._shared:
+            matrix, rows = self._matrix()
+            return frozen_floats(matrix[rows][:, rows])
         distances = distances_between(self.X, self.X)
         np.fill_diagonal(distances, 0)
         return frozen_floats(distances)
 
+    def _matrix(self) -> tuple[Floats, Ints]:
+        """A matrix of distances, and where this sample's rows are in it."""
+        source, rows = self._shared.get(_SOURCE) or (self, np.arange(len(self)))
+        return source.distances, rows
+
     def _grow_tree(self) -> Tree:
-        if self.prefers_matrix:
-            return spanning_tree(self.distances, precomputed=True)
-        return spanning_tree(self.X)
+        return (
+            spanning_tree_among(*self._matrix()) if self.prefers_matrix else spanning_tree(self.X)
+        )
 
     def _search(self, count: int) -> Neighbours:
         if self.prefers_matrix:
-            return without_self(smallest(self.distances, count + 1))
+            matrix, rows = self._matrix()
+            return without_self(smallest(matrix, rows, rows, count + 1))
         return without_self(nearest(self.X, self.X, count + 1))

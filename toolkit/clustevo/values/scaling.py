@@ -1,23 +1,32 @@
 """From the user's columns to the coordinates that are clustered."""
 
-from typing import Self
+from typing import Any, Self
 
 import attrs
 import numpy as np
+from scipy import sparse
 
 from clustevo.kit.arrays import Floats, Ints, frozen_floats, frozen_ints
 
 
 @attrs.frozen(eq=False)
 class Scaling:
-    """Keeps `columns`, subtracts `offsets` and divides by `units`."""
+    """Keeps `columns`, subtracts `offsets`, divides by `units`, and projects on any `axes`.
+
+    For the "cosine" metric, rows then get length 1. For "precomputed", the columns are distances,
+    and are squared first: the rest then amounts to classical multidimensional scaling.
+    """
 
     columns: Ints = attrs.field(converter=frozen_ints)
     offsets: Floats = attrs.field(converter=frozen_floats)
     units: Floats = attrs.field(converter=frozen_floats)
+    axes: Floats | None = attrs.field(
+        default=None, converter=attrs.converters.optional(frozen_floats)
+    )
+    metric: str = "euclidean"
 
     @classmethod
-    def none(cls, X: Floats) -> Self:
+    def none(cls, X: Any) -> Self:
         """Leaves `X` as it is."""
         return cls(np.arange(X.shape[1]), np.zeros(X.shape[1]), np.ones(X.shape[1]))
 
@@ -33,9 +42,19 @@ class Scaling:
     def changes_units(self) -> bool:
         return bool((self.units != 1).any())
 
-    def transform(self, X: Floats) -> Floats:
-        """A new array, so that no component can reach the caller's."""
-        scaled = X.take(self.columns, axis=1)
-        scaled -= self.offsets
-        scaled /= self.units
+    def transform(self, X: Any) -> Floats:
+        """A new dense array, so that no component can reach the caller's."""
+        if sparse.issparse(X) and self.axes is not None:  # Too wide to be made dense first.
+            axes = self.axes / self.units[:, None]
+            scaled: Floats = X[:, self.columns] @ axes - self.offsets @ axes
+        else:
+            scaled = (X.toarray() if sparse.issparse(X) else X).take(self.columns, axis=1)
+            if self.metric == "precomputed":
+                scaled **= 2
+            scaled -= self.offsets
+            scaled /= self.units
+            if self.axes is not None:
+                scaled = scaled @ self.axes
+        if self.metric == "cosine":
+            scaled /= np.linalg.norm(scaled, axis=1, keepdims=True).clip(1e-300)
         return scaled

@@ -1,0 +1,1 @@
+"""Robust clustering: the partition that survives perturbation."""

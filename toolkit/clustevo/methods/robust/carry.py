@@ -1,0 +1,78 @@
+"""From the representatives' partition to a label, a confidence and an outlier score for each row."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from clustevo.kit.arrays import Floats, Ints, Labels
+from clustevo.methods.consensus import support
+from clustevo.methods.progress import Progress
+from clustevo.values.ensemble import Ensemble
+from clustevo.values.landmarks import Atlas, Landmarks
+from clustevo.values.sample import Sample
+from clustevo.values.scaling import Scaling
+
+_BLOCK_CELLS = 1 << 21
+_NEIGHBOURS = 10
+
+
+class Carried(NamedTuple):
+    """For every row: its label, its nearest representative and its outlier score."""
+
+    labels: Labels
+    homes: Ints
+    outlier_score: Floats
+
+
+def in_blocks(X: Any, scaling: Scaling, rows: Ints) -> Iterator[tuple[Ints, Floats]]:
+    """`rows` and their coordinates, a few megabytes at a time."""
+    step = max(_BLOCK_CELLS // (X.shape[1] + 10), 256)
+    for start in range(0, len(rows), step):
+        block = rows[start : start + step]
+        yield block, scaling.transform(X[block])
+
+
+def landmarks_of(sample: Sample, labels: Labels) -> Landmarks:
+    return Landmarks.of(Atlas.of(sample.X), labels, sample.neighbours(1).indices)
+
+
+def chances(sample: Sample, ensemble: Ensemble, labels: Labels) -> Floats:
+    """A (representatives, clusters) array: how much speaks for each row being in each cluster.
+
+    It blends the weighted vote with a flatter one, in which the outvoted can still raise doubt,
+    and with the same for the row's neighbours.
+    """
+    flatter = Ensemble(ensemble.labels, ensemble.weights**0.15)
+    votes = (support(ensemble, labels) + support(flatter, labels)) / 2
+    unseen = np.flatnonzero(~votes.any(axis=1))
+    votes[unseen] = 1 / votes.shape[1]
+    near = sample.neighbours(_NEIGHBOURS).indices
+    if not near.size:
+        return votes
+    around = sum(votes[column] for column in near.T) / near.shape[1]
+    return np.asarray(0.75 * votes + 0.25 * around)
+
+
+def carry(
+    X: Any, scaling: Scaling, sample: Sample, landmarks: Landmarks, report: Progress
+) -> Carried:
+    """Place the rows that the ensemble did not see."""
+    n_rows = X.shape[0]
+    labels, homes = np.empty(n_rows, np.int64), np.full(n_rows, -1)
+    labels[sample.rows], homes[sample.rows] = landmarks.labels, np.arange(len(sample))
+    distances, others, done = np.zeros(n_rows), np.flatnonzero(homes < 0), 0
+    for block, points in in_blocks(X, scaling, others):
+        located = landmarks.atlas.locate(points)
+        labels[block], (homes[block], distances[block]) = landmarks.label(points, located), located
+        done += len(block)
+        report("labelling the other rows", done, len(others))
+    spacing = sample.spacing(_NEIGHBOURS)
+    usual = _usual_spacing(spacing, landmarks.labels)
+    return Carried(labels, homes, np.maximum(distances, spacing[homes]) / usual[labels])
+
+
+def _usual_spacing(spacing: Floats, labels: Labels) -> Floats:
+    """Each cluster's median. One too small to have its own neighbours gets that of all rows."""
+    groups = (spacing[labels == cluster] for cluster in range(labels.max() + 1))
+    return np.array([np.median(own if len(own) > _NEIGHBOURS else spacing) for own in groups])

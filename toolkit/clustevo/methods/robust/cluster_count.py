@@ -1,0 +1,141 @@
+"""Choosing the number of clusters."""
+
+import math
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from typing import NamedTuple
+
+from clustevo.errors import InputError
+from clustevo.kit.arrays import Labels
+from clustevo.methods.inputs import check_positive
+from clustevo.methods.robust import evidence
+from clustevo.methods.robust.geometry import Surveyor
+from clustevo.methods.robust.hints import Hints
+from clustevo.methods.robust.recipe import Recipe
+from clustevo.methods.robust.trial import FIRST_COPIES
+from clustevo.methods.robust.workshop import UNPERTURBED, Workshop
+from clustevo.protocols.components import RangeClusterer
+
+MOST_AUTOMATIC = 50
+_ROWS_PER_CLUSTER = 5
+_SHORTLIST = 6
+_LEAST_LEAK = 0.003
+_STAGE = "choosing the number of clusters"
+
+
+class CountRequest(NamedTuple):
+    """The numbers of clusters that the user allows, in rising order."""
+
+    counts: list[int]
+    automatic: bool = False
+
+    @classmethod
+    def of(cls, n_clusters: object) -> "CountRequest":
+        if isinstance(n_clusters, str) and n_clusters == "auto":
+            return cls(list(range(1, MOST_AUTOMATIC + 1)), automatic=True)
+        if isinstance(n_clusters, Integral):
+            return cls([check_positive("n_clusters", n_clusters)])
+        if isinstance(n_clusters, Iterable) and not isinstance(n_clusters, str):
+            counts = sorted({check_positive("Each of n_clusters", count) for count in n_clusters})
+            if isinstance(n_clusters, tuple) and len(counts) == 2:  # As users write "from, to".
+                counts = list(range(counts[0], counts[1] + 1))
+            if counts:
+                return cls(counts)
+        raise InputError(
+            "n_clusters must be 'auto', an integer of at least 1, or a range such as range(2, 9), "
+            f"not {n_clusters!r}."
+        )
+
+    def feasible(self, n_rows: int, n_distinct: int) -> list[int]:
+        most = min(max(n_rows // _ROWS_PER_CLUSTER, min(n_rows // 2, 4)), n_distinct)
+        return [k for k in self.counts if k <= (max(most, 1) if self.automatic else n_distinct)]
+
+
+class Scan:
+    """Scores each number of clusters by the best evidence that any algorithm has for it.
+
+    Only the clusterers that give many k at once take part, unless there are fewer than two.
+    """
+
+    def __init__(
+        self,
+        workshop: Workshop,
+        surveyor: Surveyor,
+        hints: Hints,
+        recipe: Recipe,
+        counts: list[int],
+    ) -> None:
+        self._workshop, self._recipe, self._hints = workshop, recipe, hints
+        quick = [each for each in recipe.clusterers if isinstance(each.component, RangeClusterer)]
+        self._clusterers = quick if len(quick) > 1 else list(recipe.clusterers)
+        self._counts = [count for count in counts if count > 1]
+        self._allows_one = 1 in counts
+        # Each k is also judged by how badly one more cluster does.
+        tried = sorted(
+            {k + step for k in self._counts for step in (0, 1) if k + step <= len(workshop.sample)}
+        )
+        members = workshop.run(_STAGE, self._clusterers, [UNPERTURBED], tried)
+        if not members:
+            raise workshop.all_failed()
+        self._partitions: dict[int, dict[str, Labels]] = {
+            count: {
+                name: found[i]
+                for (name, _), found in members.items()
+                if found[i].max() + 1 == count
+            }
+            for i, count in enumerate(tried)
+        }
+        self.parts = {
+            count: evidence.first_impressions(partitions, surveyor, hints)
+            for count, partitions in self._partitions.items()
+        }
+        for count in self._counts:
+            leaks = [parts["worst_leak"] for parts in self.parts.get(count + 1, {}).values()]
+            for parts in self.parts[count].values():
+                parts["next_leak"] = math.log(min(leaks, default=0.1) + _LEAST_LEAK)
+
+    def scores(self) -> dict[int, float]:
+        """The score of each k; higher is better."""
+        k_score = self._recipe.k_score
+        if callable(k_score):
+            X = self._workshop.sample.X
+            scores = {
+                count: max(
+                    (float(k_score(X, labels)) for labels in self._partitions[count].values()),
+                    default=-math.inf,
+                )
+                for count in self._counts
+            }
+        else:
+            scores = self._by_evidence()
+        return {1: self._score_of_one(scores)} | scores if self._allows_one else scores
+
+    def _by_evidence(self) -> dict[int, float]:
+        """Copies are spent only on the leading k. For the others, agreement stands in for stability."""
+        waiting = list(self._counts)
+        while True:
+            scores = {count: self._best(count)[0] for count in self._counts}
+            if max(scores, key=scores.__getitem__) not in waiting:
+                return scores
+            waiting.sort(key=scores.__getitem__, reverse=True)
+            self._measure_stability(waiting[:_SHORTLIST])
+            del waiting[:_SHORTLIST]
+
+    def _best(self, count: int) -> tuple[float, evidence.Parts]:
+        candidates = [
+            {"stability": parts["agreement"]} | parts for parts in self.parts[count].values()
+        ]
+        scored = [(evidence.score(parts, evidence.FOR_COUNT), parts) for parts in candidates]
+        return max(scored, key=lambda pair: pair[0], default=(-math.inf, {}))
+
+    def _measure_stability(self, counts: Sequence[int]) -> None:
+        n_copies = len(self._recipe.perturbers)
+        copies = range(max(n_copies - FIRST_COPIES + 1, 0), n_copies)
+        members = self._workshop.run(_STAGE, self._clusterers, copies, counts)
+        for index, count in enumerate(counts):
+            for name, labels in self._partitions[count].items():
+                repeats = [found[index] for (maker, _), found in members.items() if maker == name]
+                self.parts[count][name]["stability"] = evidence.likeness(labels, repeats)
+
+    def _score_of_one(self, scores: dict[int, float]) -> float:
+        return -1e9
