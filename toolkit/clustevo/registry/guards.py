@@ -51,8 +51,10 @@ class Guard(Generic[Component]):
         """Run one of the component's methods, and put its name on whatever goes wrong."""
         try:
             return method(*arguments)
-        except (ClustevoError, MemoryError):
-            raise
+        except (ClustevoError, MemoryError) as error:
+            if type(error) is not InputError or repr(self.name) in str(error):
+                raise
+            raise InputError(f"The {self.role} {self.name!r} stopped: {error}") from error
         except Exception as error:
             raise self.fault(f"raised {cause_of(error)}") from error
 
@@ -192,7 +194,7 @@ class GuardedOptimizer(Guard[Optimizer]):
 
         try:
             result = self.call(self.component.minimize, checked_objective, space, rng)
-        except PluginError as error:
+        except ClustevoError as error:
             if error.__cause__ not in objective_errors:
                 raise
         else:

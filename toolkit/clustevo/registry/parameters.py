@@ -27,7 +27,7 @@ def declared_parameters(factory: Callable[..., object]) -> list[Parameter]:
     valid = {field.alias: field.metadata.get("valid") for field in fields}
     return [
         Parameter(name, parameter.default, valid.get(name))
-        for name, parameter in inspect.signature(factory).parameters.items()
+        for name, parameter in _signature(factory).items()
         if parameter.kind in _BY_KEYWORD
     ]
 
@@ -36,7 +36,7 @@ def check_parameter_names(
     owner: str, factory: Callable[..., object], given: Mapping[str, object]
 ) -> None:
     """Raise for a keyword that `factory` does not take, and offer the nearest that it does."""
-    taken = inspect.signature(factory).parameters
+    taken = _signature(factory)
     if any(parameter.kind is parameter.VAR_KEYWORD for parameter in taken.values()):
         return
     for name in given:
@@ -55,3 +55,10 @@ def with_parameters(component: object, changes: Mapping[str, object]) -> object:
     cls = type(component)
     check_parameter_names(cls.__name__, cls, changes)
     return cls(**{**parameters_of(component), **changes})
+
+
+def _signature(factory: Callable[..., object]) -> Mapping[str, inspect.Parameter]:
+    try:
+        return inspect.signature(factory).parameters
+    except ValueError:  # A class written in C need not tell.
+        return {}

@@ -114,6 +114,15 @@ class Study:
             lines.append([*key, *map(group.estimate, shown), failures])
         return markdown_table(lines)
 
+    def failures(self) -> list[str]:
+        """A sentence for each method that failed on a data set, with the first cause."""
+        return [
+            f"{method} failed on {dataset} in {len(failed)} of {len(group.rows)} runs. "
+            f"Seed {failed[0]['seed']}: {failed[0]['error']}"
+            for (dataset, method), group in self._groups(["dataset", "method"]).items()
+            if (failed := group.where(failed=True).rows)
+        ]
+
     def __repr__(self) -> str:
         return self.table()
 

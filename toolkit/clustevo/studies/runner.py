@@ -16,7 +16,8 @@ from clustevo.registry.active import active_registry, use_registry
 from clustevo.registry.catalogue import Registry
 from clustevo.registry.resolve import resolve_clusterer
 from clustevo.studies.design import Dataset, RandomPairs, Trial
-from clustevo.studies.journal import fingerprint, open_journal
+from clustevo.studies.fingerprint import fingerprint
+from clustevo.studies.journal import open_journal
 from clustevo.studies.results import Row, Study
 from clustevo.studies.runs import Measures, is_component, run
 from clustevo.values.constraints import Constraints
@@ -48,8 +49,8 @@ def compare(
     zscore : Whether to z-score the columns first.
     pairs : Constraints to draw for each seed. Methods that take none ignore them.
     measures : A function from the fitted model and its `Trial` to more columns, as a dict.
-    journal : A file that records each run as it ends. A run that it holds, with the same data and
-        settings, is not repeated.
+    journal : A file that records each run as it ends. A run that it holds, with the same data,
+        settings and code, is not repeated.
     n_jobs : How many runs go in parallel, through joblib.
     progress : Called with "runs", the runs done and the runs in all.
 
@@ -62,10 +63,12 @@ def compare(
     named, seed_list = _named(methods), _seed_list(seeds)
     if not isinstance(datasets, Mapping) or not datasets:
         raise InputError("A study needs a dict that gives at least one data set by name.")
+    if not isinstance(pairs, RandomPairs | None):
+        raise InputError(f"pairs must be a RandomPairs from clustevo.studies, not {pairs!r}.")
     cases = [_case(name, given, true_k, zscore, pairs) for name, given in datasets.items()]
     _check_components(named, cases)
 
-    case_keys = {case.name: fingerprint(case) for case in cases}
+    case_keys = {case.name: fingerprint(*case) for case in cases}
     method_keys = {name: fingerprint(name, method, measures) for name, method in named.items()}
     plan = {
         f"{case_keys[case.name]} {method_keys[name]} {seed}": (case, name, seed)

@@ -113,7 +113,7 @@ def require_repeatable(use: Callable[[], object]) -> None:
     require(first == second, f"It gave {first}, and then {second}.")
 
 
-def spelled_out(value: object) -> str:
+def spelled_out(value: Any) -> str:
     """`value` with every number in full, and without the parts that it lacks."""
     if isinstance(value, np.ndarray):
         return repr(value.tolist())

@@ -37,10 +37,8 @@ def partitions(draw: DrawFn, n_rows: int | None = None, n_clusters: int | None =
     if n_clusters > n_rows:
         raise InputError(f"Cannot make {n_clusters} clusters from {n_rows} rows.")
     labels = draw(_vectors(st.integers(0, n_clusters - 1), n_rows))
-    founders = st.lists(
-        st.sampled_from(range(n_rows)), min_size=n_clusters, max_size=n_clusters, unique=True
-    )
-    labels[draw(founders)] = np.arange(n_clusters)
+    for unused in np.setdiff1d(np.arange(n_clusters), labels):
+        labels[np.flatnonzero(labels == np.bincount(labels).argmax())[-1]] = unused
     return labels
 
 

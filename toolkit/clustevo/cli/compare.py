@@ -1,0 +1,73 @@
+"""`clustevo compare`."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+import click
+
+from clustevo.cli import options
+from clustevo.cli.terminal import ctrl_c_unwinds, progress_bar, tell
+
+_RUNS, _SUMMARY = "runs.csv", "summary.csv"
+
+
+@click.command("compare")
+@click.argument(
+    "path", metavar="STUDY.toml", type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@click.option(
+    "-o",
+    "--out",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help=f"Write {_RUNS} and {_SUMMARY} into DIR.",
+)
+@click.option("--force", is_flag=True, help="Replace earlier files in DIR.")
+@click.option(
+    "--journal",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where finished runs are recorded.  [default: STUDY.journal]",
+)
+@options.jobs
+@options.scheduler
+def command(path: Path, out: Path | None, force: bool, journal: Path | None, jobs: int) -> None:
+    """Run each method of a study on each data set under each seed.
+
+    One CSV row for each run goes to standard output, and the means with their 95% intervals to
+    standard error. After an interruption, the same command takes up the runs that are left.
+    """
+    from clustevo.cli.output import print_csv, stdout_is_terminal
+    from clustevo.files.cells import write_csv
+    from clustevo.files.publish import check_free, publish
+    from clustevo.studies.runner import compare
+    from clustevo.studies.study_file import read_study
+
+    if out is not None:
+        check_free(out, [_RUNS, _SUMMARY], force=force)
+    arguments, notes = read_study(path)
+    for note in notes:
+        tell(note)
+    journal = journal or path.with_suffix(".journal")
+    # Unwinding lets joblib end its worker processes.
+    with ctrl_c_unwinds(), progress_bar() as progress:
+        study = compare(**arguments, journal=journal, n_jobs=jobs, progress=progress)
+
+    tables = {_RUNS: _columns(study.rows), _SUMMARY: _columns(study.summary())}
+    if out is not None:
+        writers = {name: functools.partial(write_csv, table) for name, table in tables.items()}
+        with ctrl_c_unwinds():
+            publish(out, writers, force=force)
+    if out is None or not stdout_is_terminal():
+        print_csv(tables[_RUNS])
+    tell("\n".join([study.table(), *study.failures()]))
+    if len(arguments["datasets"]) > 1:
+        tell(f"\nOver the data sets:\n{study.table(['method'])}")
+
+
+def _columns(rows: list[dict[str, Any]]) -> dict[str, Any]:
+    import pyarrow as pa
+
+    # from_pandas reads NaN as an empty cell.
+    return {name: pa.array([row[name] for row in rows], from_pandas=True) for name in rows[0]}
