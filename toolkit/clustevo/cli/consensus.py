@@ -46,7 +46,7 @@ def command(
     from clustevo.methods.consensus import consensus
     from clustevo.report.verdict import about_stability, about_table, headline
 
-    settings = ConsensusSettings()
+    settings = ConsensusSettings.default().set_params(random_state=0)
     configure(settings, config, given, assignments)
     table = read_members(members, id=id, columns=columns, exclude=exclude, layout=layout)
     result = consensus(table.X.T.astype(int), **settings.get_params(deep=False))

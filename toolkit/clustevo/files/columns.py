@@ -14,6 +14,7 @@ from clustevo.kit.arrays import Floats, Labels
 _ID_NAME = re.compile(
     r"(?i:(.*[_ .-])?id|index|row|no\.?|nr\.?|#|unnamed: 0|__index_level_0__)|.*[a-z](ID|Id)"
 )
+_DATE_NAME = re.compile(r"(?<![a-z])(date|datum)(?![a-z])", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
 
 
@@ -51,11 +52,18 @@ def find_features(
             rejected[name] = "empty"
         elif _numbers_rows(name, column) and not alone:
             rejected[name] = "row counter"
+        elif _DATE_NAME.search(name) and _is_serial_date(column):
+            rejected[name] = "dates"
         elif _is_code(sheet.columns[name], column):
             rejected[name] = "codes with leading zeros"
         else:
             values[name] = column
     return values, rejected
+
+
+def _is_serial_date(values: Floats) -> bool:
+    """Whether a spreadsheet would show every value as a day from 1927 to 2119."""
+    return bool(np.nanmin(values) > 10_000 and np.nanmax(values) < 80_000)
 
 
 def _is_code(column: Column, values: Floats) -> bool:

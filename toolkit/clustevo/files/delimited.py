@@ -5,7 +5,6 @@ import io
 import itertools
 import re
 from collections import Counter
-from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from clustevo.errors import InputError
-from clustevo.files.header import HEAD_ROWS, find_start
+from clustevo.files.header import HEAD_ROWS, CellTest, find_start
 from clustevo.files.numbers import looks_like_number
 from clustevo.files.sheet import Column, Layout, Sheet, without_blank_rows
 from clustevo.kit.arrays import Ints
@@ -34,7 +33,7 @@ class _Split(NamedTuple):
 
 
 def read_delimited(
-    content: bytes, source: str, layout: Layout, data_words: Collection[str] = ()
+    content: bytes, source: str, layout: Layout, is_value: CellTest | None = None
 ) -> Sheet:
     """The table in UTF-8 `content`."""
     if b"\r" in content:
@@ -43,9 +42,11 @@ def read_delimited(
     if not any(line.strip() for line in lines):
         raise InputError(f"{source} is empty.")
     split = _split(lines, layout.separator) if layout.separator else _best_split(lines, source)
-    start = find_start(source, split.rows, split.width, layout.header_line, data_words)
+    start = find_start(source, split.rows, split.width, layout.header_line, is_value)
     if split.separator == " ":
         content = _single_spaced(content)
+    elif _pads_quotes("".join(lines), split.separator):  # Arrow would take those quotes as text.
+        content = re.sub(rb'(?<=[%s\n]) +"' % re.escape(split.separator).encode(), b'"', content)
     columns, line_numbers = _read_cells(content, source, split, start.first_row)
     return Sheet.of(source, start.names, columns, line_numbers, start.notes, "line")
 
@@ -65,11 +66,17 @@ def _single_spaced(content: bytes) -> bytes:
     return content.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip(b" ")
 
 
+def _pads_quotes(text: str, separator: str) -> bool:
+    return f'{separator} "' in text and f'{separator}"' not in text
+
+
 def _split(lines: list[str], separator: str) -> _Split:
     if separator == " ":
         lines = [_single_spaced(line.encode()).decode() for line in lines]
+    padded = separator != " " and _pads_quotes("".join(lines), separator)
     try:
-        rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator)]
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded)
+        rows = [[cell.strip() for cell in row] for row in reader]
     except csv.Error:  # A wide line without this separator is one cell, past the module's limit.
         rows = [[line.strip()] for line in lines]
     widths = Counter(len(row) for row in rows if any(row) and not row[0].startswith("```"))
@@ -83,10 +90,10 @@ def _best_split(lines: list[str], source: str) -> _Split:
         alike = [row[:20] for row in split.rows if len(row) == split.width > 1]
         return sum(0.1 + sum(map(looks_like_number, row)) / len(row) for row in alike)
 
-    present = [mark for mark in _SEPARATORS if mark == "\t" or any(mark in line for line in lines)]
-    splits = [_split(lines, separator) for separator in dict.fromkeys([*present, " "])]
-    # Blanks swallow empty cells, so they never replace tabs that work.
-    best = max(splits[:-1] if splits[0].width > 1 else splits, key=merit)
+    splits = {separator: _split(lines, separator) for separator in _SEPARATORS}
+    if _tabs_suffice(splits["\t"]):
+        del splits[" "]  # Runs of blanks would swallow empty cells, and split names.
+    best = max(splits.values(), key=merit)
     first, *others = [line.strip() for line in lines if line.strip()]
     halves = all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in others)
     if best.separator == "," and "," not in first and halves:
@@ -95,6 +102,14 @@ def _best_split(lines: list[str], source: str) -> _Split:
             "Say which with --separator ';' or --separator ,"
         )
     return best
+
+
+def _tabs_suffice(split: _Split) -> bool:
+    """Whether tabs make several columns, and leave no cell that is a row of numbers."""
+    spaced = (cell for row in split.rows for cell in row[:20] if " " in cell)
+    return split.width > 1 and not any(
+        all(map(looks_like_number, cell.split())) and not looks_like_number(cell) for cell in spaced
+    )
 
 
 def _read_cells(

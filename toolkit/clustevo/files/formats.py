@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Collection
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from clustevo.errors import InputError, unknown_name
 from clustevo.files.delimited import read_delimited
-from clustevo.files.header import HEAD_ROWS, find_start
+from clustevo.files.header import HEAD_ROWS, CellTest, find_start
 from clustevo.files.sheet import Column, Layout, Sheet, without_blank_rows
 from clustevo.files.source import StrPath, as_utf8, check_size, name_of, read_bytes, reading
 
@@ -33,25 +33,25 @@ def read_content(path: StrPath, layout: Layout) -> bytes:
 
 
 def parse_sheet(
-    content: bytes, source: str, layout: Layout, data_words: Collection[str] = ()
+    content: bytes, source: str, layout: Layout, is_value: CellTest | None = None
 ) -> Sheet:
     """The cells in what `read_content` returned."""
     if content.startswith(_WORKBOOK_MAGIC):
-        return _workbook(content, source, layout, data_words)
+        return _workbook(content, source, layout, is_value)
     if content.startswith(b"\x93NUMPY"):
         return _npy(content, source)
     if _is_parquet(content):
         return _parquet(content, source)
     if _ARFF.match(content):
         return _arff(content, source)
-    return read_delimited(content, source, layout, data_words)
+    return read_delimited(content, source, layout, is_value)
 
 
 def _is_parquet(content: bytes) -> bool:
     return content.startswith(b"PAR1") and not content[4:5].decode("latin-1").isprintable()
 
 
-def _workbook(content: bytes, source: str, layout: Layout, data_words: Collection[str]) -> Sheet:
+def _workbook(content: bytes, source: str, layout: Layout, is_value: CellTest | None) -> Sheet:
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     with reading(source, "a workbook (xlsx, xls or ods)"):
@@ -59,21 +59,33 @@ def _workbook(content: bytes, source: str, layout: Layout, data_words: Collectio
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if layout.sheet is not None and layout.sheet not in book.sheet_names:
             raise unknown_name("sheet", layout.sheet, book.sheet_names)
-        candidates = map(book.get_sheet_by_name, [layout.sheet] if layout.sheet else names)
-        page = next((page for page in candidates if page.start), None)
-        if page is None or page.start is None:
+        wanted = [layout.sheet] if layout.sheet else names
+        page = _first_table(book.get_sheet_by_name(n, load_merged_cells=False) for n in wanted)
+        if page is None:
             raise InputError(f"{source} is empty.")
         cells = page.to_python()
     rows = [[""] * page.width] * page.start[0]
     rows += [list(map(_cell_text, row)) for row in cells]
     head = rows[: (layout.header_line or page.start[0]) + HEAD_ROWS]
-    start = find_start(source, head, page.width, layout.header_line, data_words)
+    start = find_start(source, head, page.width, layout.header_line, is_value)
     if layout.sheet is None and len(names) > 1:
         start.notes.append(f"Read the sheet {page.name!r} (--sheet chooses another).")
     body = rows[start.first_row :]
     columns = [pa.array([row[index] for row in body], pa.string()) for index in range(page.width)]
     filled = without_blank_rows(columns, np.arange(start.first_row, len(rows)) + 1)
     return Sheet.of(source, start.names, *filled, start.notes, "line")
+
+
+def _first_table(pages: Iterable[Any]) -> Any:
+    """The first worksheet that is more than a cover note, or else the first that is not empty."""
+    notes = []
+    for page in pages:
+        head = page.to_python(nrows=HEAD_ROWS)
+        if sum(any(isinstance(cell, float) for cell in row) for row in head) > 1:
+            return page
+        if head:
+            notes.append(page)
+    return next(iter(notes), None)
 
 
 def _cell_text(cell: object) -> str:

@@ -2,13 +2,14 @@
 
 import itertools
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from clustevo.errors import InputError
 from clustevo.files.numbers import NO_NUMBER, looks_like_number
 
 Row: TypeAlias = Sequence[str]
+CellTest: TypeAlias = Callable[[str], bool]
 
 HEAD_ROWS = 100
 """The table must start within this many rows."""
@@ -30,20 +31,21 @@ def find_start(
     rows: Sequence[Row],
     width: int,
     header_line: int | None,
-    data_words: Collection[str] = (),
+    is_value: CellTest | None = None,
 ) -> Start:
     """Where a table of `width` columns starts in `rows`, whose cells are trimmed.
 
-    In a table without numbers, a row that holds one of `data_words` is not a header.
+    A row is never the header if a cell passes `is_value`, as all below it do, in words or
+    numbers alike.
     """
     if header_line == 0:
         return Start(None, 0, [])
     if header_line is not None:
         if header_line > len(rows) or not any(rows[header_line - 1]):
             raise InputError(f"{source} has no column names on line {header_line}.")
-        return Start(_names(rows[header_line - 1], width), header_line, [])
+        return Start(_names(rows, header_line - 1, width), header_line, [])
 
-    top, is_header = _top_row(rows, width, data_words)
+    top, is_header = _top_row(rows, width, is_value)
     notes = []
     if skipped := [row for row in rows[:top] if any(row)]:
         title = " ".join(skipped[0]).strip()
@@ -52,10 +54,10 @@ def find_start(
         return Start(None, top, [*notes, "Found no header, so the first row is data."])
     if any(map(looks_like_number, rows[top])):
         notes.append(f"Read line {top + 1} as column names (--header-line 0 makes it data).")
-    return Start(_names(rows[top], width), top + 1, notes)
+    return Start(_names(rows, top, width), top + 1, notes)
 
 
-def _top_row(rows: Sequence[Row], width: int, data_words: Collection[str]) -> tuple[int, bool]:
+def _top_row(rows: Sequence[Row], width: int, is_value: CellTest | None) -> tuple[int, bool]:
     """The index of the table's top row, and whether that row is a header."""
     fitting = {
         index: row[: min(width, _JUDGED_COLUMNS)]
@@ -73,10 +75,15 @@ def _top_row(rows: Sequence[Row], width: int, data_words: Collection[str]) -> tu
     needed = used[1:] or used
     top = next((i for i, row in fitting.items() if all(row[c] for c in needed)), max(fitting))
     below = [row for index, row in fitting.items() if index > top]
+    from_top = zip(fitting[top], *below, strict=True)
+    plainly_data = is_value and any(
+        all(map(is_value, cells)) and len(set(map(looks_like_number, cells))) == 1
+        for cells in from_top
+    )
     if not numeric:
         first = min((i for i, row in fitting.items() if sum(map(bool, row)) > 1), default=top)
-        return first, _names_text(fitting[first], [*fitting.values()], data_words)
-    if _names_numbers(fitting[top], below, numeric):
+        return first, first < top or not (plainly_data or _recurs(fitting[top], below))
+    if _names_numbers(fitting[top], below, numeric) and not plainly_data:
         return top, True
 
     # That row is data, and so are those above it that have gaps, up to a header with gaps.
@@ -108,15 +115,11 @@ def _is_numeric(cells: Row) -> bool:
     return bool(given) and 2 * sum(map(looks_like_number, given)) >= len(given)
 
 
-def _names_text(row: Row, rows: Sequence[Row], data_words: Collection[str]) -> bool:
-    """Whether `row` heads columns of text: values recur, and names do not."""
-    recurs = any(
-        cell and cell == other
-        for each in rows
-        if each is not row
-        for cell, other in zip(row, each, strict=True)
+def _recurs(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a cell comes again in its column, as values of text do and names do not."""
+    return any(
+        cell and cell == again for other in below for cell, again in zip(row, other, strict=True)
     )
-    return not recurs and not any(cell.lower() in data_words for cell in row)
 
 
 def _names_numbers(row: Row, below: Sequence[Row], numeric: Sequence[int]) -> bool:
@@ -147,6 +150,9 @@ def _is_whole(cell: str) -> bool:
     return re.fullmatch(r"-?\d{1,18}", cell) is not None
 
 
-def _names(row: Row, width: int) -> list[str]:
-    names = [row[0].removeprefix("# "), *row[1:width]]
-    return [""] * (width - len(names)) + names  # R gives its column of row names no header.
+def _names(rows: Sequence[Row], header: int, width: int) -> list[str]:
+    names = [rows[header][0].removeprefix("# "), *rows[header][1:width]]
+    unnamed = [""] * (width - len(names))
+    # R leaves out the name of its first column. A trailing separator adds a last, empty one.
+    last_is_used = any(any(row[width - 1 :]) for row in rows[header + 1 :])
+    return unnamed + names if last_is_used else names + unnamed

@@ -27,7 +27,7 @@ _MUST_OF_NUMBER = {"1": True, "-1": False, "0": False}
 _COLUMN_NAMES = {
     "a": re.compile(r"a|i|from|first|left|source|(id|row|index|item|point)[a1]"),
     "b": re.compile(r"b|j|to|second|right|target|(id|row|index|item|point)[b2]"),
-    "link": re.compile(r"(link|constraint)?(type)?|kind|relation|label"),
+    "link": re.compile(r"(link|constraint)(type)?|type|kind|relation|label"),
     "weight": re.compile(r"w|weights?"),
 }
 _FORMS = "Write each pair as 'a,b,must' or 'a,b,cannot', as 'ML a b' or 'CL a b', or as 'a b 1'."
@@ -47,8 +47,7 @@ def read_pairs(path: StrPath, table: Table, layout: Layout | None = None) -> Pai
     if re.match(rb"\s*(\{|\[|```json|//)", content):
         sheet = _json_sheet(content, source)
     elif content.strip():
-        words = _MUST | _CANNOT | {"must-link", "cannot-link", "must_link", "cannot_link"}
-        sheet = parse_sheet(content, source, layout, words)
+        sheet = parse_sheet(content, source, layout, lambda cell: _must(cell) is not None)
     else:
         sheet = None
     if sheet is None or not len(sheet):
@@ -102,7 +101,7 @@ def _roles(sheet: Sheet) -> tuple[dict[str, str], list[str]]:
     names = [name for name in sheet.columns if pc.any(pc.not_equal(sheet.text(name), "")).as_py()]
     roles = {
         role: name
-        for name in reversed(names)
+        for name in reversed(sheet.columns)
         for role, pattern in _COLUMN_NAMES.items()
         if pattern.fullmatch(_plain(name))
     }

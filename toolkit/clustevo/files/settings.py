@@ -3,11 +3,29 @@
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Self
 
 from clustevo.errors import InputError
 from clustevo.files.components import component_from, kind_held_by
 from clustevo.files.source import StrPath, as_utf8, read_bytes, reading
+from clustevo.methods.consensus import consensus
+from clustevo.methods.estimator import ComposedEstimator
+from clustevo.registry.parameters import declared_parameters
+
+
+class ConsensusSettings(ComposedEstimator):
+    """The arguments of `consensus`, held so that they can be set like an estimator's."""
+
+    def __init__(
+        self, n_clusters: Any, weights: Any, fitness: Any, optimizer: Any, random_state: Any
+    ) -> None:
+        self.n_clusters, self.weights, self.random_state = n_clusters, weights, random_state
+        self.fitness, self.optimizer = fitness, optimizer
+
+    @classmethod
+    def default(cls) -> Self:
+        _members, *others = declared_parameters(consensus)
+        return cls(**{parameter.name: parameter.default for parameter in others})
 
 
 def configure(

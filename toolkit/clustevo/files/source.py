@@ -56,12 +56,14 @@ def check_size(n_bytes: int, name: str) -> None:
 
 def as_utf8(content: bytes, name: str, encoding: str | None = None) -> bytes:
     """Text in Unicode or Windows-1252, or else in `encoding`, as UTF-8."""
-    text = charset_normalizer.from_bytes(
+    readings = charset_normalizer.from_bytes(
         content,
         cp_isolation=[encoding] if encoding else _ENCODINGS,
         threshold=100,  # A table is not prose, so no amount of punctuation rules an encoding out.
         preemptive_behaviour=False,
-    ).best()
+    )
+    # Nearly any bytes are valid Windows-1252, and the library may rank that above valid UTF-8.
+    text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if text is None or str(text).count("\0", 0, 8) > 1:
         raise InputError(
             f"{name} is not text in {encoding or 'UTF-8, Windows-1252 or marked UTF-16'}, nor "
