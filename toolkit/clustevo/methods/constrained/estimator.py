@@ -190,7 +190,7 @@ class ConstrainedClustering(ComposedEstimator):
 
 
 def _model_of(X: Floats, labels: Labels, rng: Generator) -> Mixture:
-    """A model for a clusterer that has none. Its clusters may have any shape, so neighbours lead."""
+    """A model for a clusterer without one. Its clusters may have any shape, so neighbours lead."""
     n_clusters = int(labels.max()) + 1
     bells = Mixture.round(X, labels, n_clusters)
     voters = np.sort(rng.permutation(len(X))[:_MAX_VOTERS])

@@ -1,4 +1,4 @@
-"""From the representatives' partition to a label, a confidence and an outlier score for each row."""
+"""From the representatives' partition to each row's label, confidence and outlier score."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple

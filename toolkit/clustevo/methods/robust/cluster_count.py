@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import NamedTuple
 
+import numpy as np
+
 from clustevo.errors import InputError
 from clustevo.kit.arrays import Labels
 from clustevo.methods.inputs import check_positive
@@ -20,6 +22,8 @@ MOST_AUTOMATIC = 50
 _ROWS_PER_CLUSTER = 5
 _SHORTLIST = 6
 _LEAST_LEAK = 0.003
+_STRUCTURE = 10.0  # From the test for structure to a difference in score.
+_LUCKY_HINTS = 3.0  # The log-likelihood that one of many partitions may gain by chance.
 _STAGE = "choosing the number of clusters"
 
 
@@ -65,7 +69,8 @@ class Scan:
         recipe: Recipe,
         counts: list[int],
     ) -> None:
-        self._workshop, self._recipe, self._hints = workshop, recipe, hints
+        self._workshop, self._surveyor = workshop, surveyor
+        self._recipe, self._hints = recipe, hints
         quick = [each for each in recipe.clusterers if isinstance(each.component, RangeClusterer)]
         self._clusterers = quick if len(quick) > 1 else list(recipe.clusterers)
         self._counts = [count for count in counts if count > 1]
@@ -108,10 +113,14 @@ class Scan:
             }
         else:
             scores = self._by_evidence()
-        return {1: self._score_of_one(scores)} | scores if self._allows_one else scores
+        if not self._allows_one:
+            return scores
+        # No part is defined for one cluster, so it is placed by the test for structure.
+        lead, best = -_STRUCTURE * self._structure(), max(scores.values())
+        return {1: best + lead if math.isfinite(best) else 0.0} | scores
 
     def _by_evidence(self) -> dict[int, float]:
-        """Copies are spent only on the leading k. For the others, agreement stands in for stability."""
+        """Only the leading k get copies. For the others, agreement stands in for stability."""
         waiting = list(self._counts)
         while True:
             scores = {count: self._best(count)[0] for count in self._counts}
@@ -137,5 +146,15 @@ class Scan:
                 repeats = [found[index] for (maker, _), found in members.items() if maker == name]
                 self.parts[count][name]["stability"] = evidence.likeness(labels, repeats)
 
-    def _score_of_one(self, scores: dict[int, float]) -> float:
-        return -1e9
+    def _structure(self) -> float:
+        """Positive if the data or the constraints speak for any split at all."""
+        found = [parts for count in self._counts for parts in self.parts[count].values()]
+
+        def best(part: str) -> float:
+            return max((parts.get(part, -math.inf) for parts in found), default=-math.inf)
+
+        structure = self._surveyor.beyond_chance(best("likelihood"), best("isolation"))
+        if not self._hints.exist:
+            return structure
+        unsplit = self._hints.log_likelihood(np.zeros(len(self._workshop.sample), np.int64))
+        return max(structure, (best("constraints") - unsplit - _LUCKY_HINTS) / _STRUCTURE)

@@ -21,7 +21,7 @@ from clustevo.values.search import PartitionSpace, SearchResult, SearchSpace
 
 
 class Verdict(NamedTuple):
-    """The partition, the search behind it, and the makers of the nearest members if they decided."""
+    """The partition, the search behind it, and the nearest members' makers if they decided."""
 
     labels: Labels
     search: SearchResult

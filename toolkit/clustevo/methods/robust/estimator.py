@@ -90,10 +90,11 @@ class RobustClustering(ComposedEstimator):
     Examples
     --------
     >>> from sklearn.datasets import make_moons
+    >>> from sklearn.metrics import adjusted_rand_score
     >>> X, moon = make_moons(300, noise=0.05, random_state=0)
     >>> model = RobustClustering(random_state=0).fit(X)
-    >>> model.n_clusters_, bool((model.labels_ == moon).all())
-    (2, True)
+    >>> model.n_clusters_, adjusted_rand_score(moon, model.labels_)
+    (2, 1.0)
     """
 
     def __init__(

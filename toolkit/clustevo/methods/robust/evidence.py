@@ -1,7 +1,7 @@
 """The parts of the evidence for each algorithm, and what each part counts for.
 
-The coefficients were fitted on the benchmark suite and on generated data, leaving out one family
-of data sets at a time, and then rounded. No part knows which algorithm it is judging.
+The coefficients are round numbers near those that `benchmarks.coefficients` fits, and checks by
+leaving out one family of data sets at a time. No part knows which algorithm it is judging.
 """
 
 from collections.abc import Mapping, Sequence
@@ -18,28 +18,26 @@ Parts: TypeAlias = dict[str, float]
 
 FOR_ALGORITHM = {
     "stability": 14.0,
-    "agreement": 8.0,
-    "cohesion": 5.0,
-    "valley": 11.0,
-    "isolation": 10.0,
-    "likelihood": 3.5,
+    "agreement": 6.0,
+    "valley": 12.0,
+    "isolation": 13.0,
+    "likelihood": 5.0,
     "shape": 8.0,
-    "balance": 4.0,
+    "balance": 5.0,
     "constraints": 1.0,
 }
 """An algorithm's score is the sum of its parts times these. Its weight grows as exp(score)."""
 
 FOR_COUNT = {
-    "stability": 15.0,
-    "agreement": 8.0,
-    "cohesion": 2.0,
-    "valley": 3.0,
-    "isolation": 2.0,
-    "likelihood": 1.3,
-    "shape": 14.0,
+    "stability": 20.0,
+    "agreement": 12.0,
+    "valley": 10.0,
+    "isolation": 10.0,
+    "likelihood": 3.0,
+    "shape": 18.0,
     "balance": 6.0,
-    "next_leak": 1.2,
-    "constraints": 0.5,
+    "next_leak": 2.0,
+    "constraints": 1.0,
 }
 """The same, for comparing partitions with different numbers of clusters."""
 

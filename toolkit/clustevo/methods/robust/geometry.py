@@ -14,6 +14,8 @@ from clustevo.values.sample import Sample
 _NEIGHBOURS = 10
 _COMPONENTS = 10
 _CLEAR_GAP = 0.25  # In log length: a gap 28% wider than any inside the cluster.
+_LUCKY_GAIN, _LUCKY_ROWS, _LUCKY_ISOLATION = 0.02, 1.5, 0.6
+_THIN = 0.03
 
 # The rows of the table that `_survey_edges` fills, one column a cluster.
 _LEAK, _BORDER_EDGES, _BORDER_REACH, _WIDEST_INSIDE, _NARROWEST_GAP, _TREE_EDGES = range(6)
@@ -24,7 +26,6 @@ class Geometry(NamedTuple):
 
     Attributes
     ----------
-    cohesion : How far rows share their cluster with their neighbours: 1 always, 0 by chance.
     valley : How much sparser the borders are than the clusters, from −1 to 1.
     isolation : How far each cluster is set off by a gap wider than any within it, from 0 to 1.
     likelihood : The gain per row of a Gaussian for each cluster over one for all, after BIC.
@@ -33,7 +34,6 @@ class Geometry(NamedTuple):
     worst_leak : The share of neighbour edges that leave the leakiest cluster.
     """
 
-    cohesion: float = 0.0
     valley: float = 0.0
     isolation: float = 0.0
     likelihood: float = 0.0
@@ -81,9 +81,7 @@ class Surveyor:
         entropy = -float(shares @ np.log(shares))
         means = cluster_means(self._X, labels, n_clusters)
         strays = (nearest_centres(self._X, means)[0] != labels).mean()
-        cohesion = 1 - (leaks / (1 - shares)).mean()
         return Geometry(
-            cohesion=float(cohesion),
             valley=math.tanh((table[_BORDER_REACH] / table[_BORDER_EDGES] - inside).mean()),
             isolation=float((gaps * in_one_piece * substance).mean()),
             likelihood=math.asinh(self._gaussian_gain(labels, sizes) - entropy),
@@ -91,6 +89,17 @@ class Surveyor:
             balance=entropy / math.log(n_clusters),
             worst_leak=float(leaks.max()),
         )
+
+    def beyond_chance(self, likelihood: float, isolation: float) -> float:
+        """Positive if either figure is more than a split of one bell or one even box reaches.
+
+        Cutting a box in two gains about nothing in likelihood, and cutting a bell loses.
+        """
+        spreads = self._X.std(axis=0)
+        luck = _LUCKY_GAIN + _LUCKY_ROWS / len(self._X)
+        if spreads[1:].max(initial=0) < _THIN * spreads[0]:  # On a line, chance leaves wide gaps.
+            return likelihood - 3 * luck
+        return max(likelihood - luck, isolation - _LUCKY_ISOLATION)
 
     def _gaussian_gain(self, labels: Labels, sizes: Ints) -> float:
         """The better of a covariance for each cluster and a common one."""

@@ -43,9 +43,12 @@ def choose(
     choices = [
         _try(view, Hints(X, constraints, view), request, recipe, seed, report) for view in views
     ]
-    return max(
-        choices, key=lambda choice: max(choice.k_scores.values()) + _FAVOUR * choice.view.favoured
-    )
+    return max(choices, key=_merit)
+
+
+def _merit(choice: Choice) -> tuple[bool, float]:
+    """Units that show structure beat those that show none."""
+    return choice.n_clusters > 1, max(choice.k_scores.values()) + _FAVOUR * choice.view.favoured
 
 
 def _try(

@@ -117,7 +117,7 @@ class Trial:
             scores, makers = self.scores, np.array(ensemble.clusterers)
             for name, share in zip(scores, softmax(list(scores.values())), strict=True):
                 own = makers == name
-                # The evidence is for the algorithm's own partition: a member far from it earns none.
+                # The evidence is for the algorithm's own partition, so members far from it lose.
                 fidelity = (
                     adjusted_rand(self.partitions[name], ensemble.labels[own])[0].clip(0.01) ** 4
                 )
