@@ -103,7 +103,9 @@ def ablation(folder: Path) -> None:
         methods[f"without {name}"] = RobustClustering(clusterers=others)
     for part in sorted(evidence.FOR_ALGORITHM.keys() - {"constraints"}):
         methods[f"without {part}"] = _without_evidence(part)
-    studies = [_study(s, methods) for s in (public.suite(folder), generated.generated(UNSEEN_SEEDS))]
+    studies = [
+        _study(s, methods) for s in (public.suite(folder), generated.generated(UNSEEN_SEEDS))
+    ]
     lines = [[name, *(study.mean("ari", method=name) for study in studies)] for name in methods]
     show("Parts switched off", [["setting", "suite", "generated"], *lines])
 

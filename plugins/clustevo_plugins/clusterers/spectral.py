@@ -43,7 +43,7 @@ class Spectral(Hierarchy):
         spans = (lengths / scales[tails]) * (lengths / scales[heads])
         weights = np.exp(-np.minimum(spans, _FAR)) / np.maximum(spans / _FAR, 1)
         directed = sparse.csr_array((weights, (tails, heads)), shape=(len(sample), len(sample)))
-        return directed + directed.T
+        return sparse.csr_array(directed + directed.T)
 
 
 def leading_eigenvectors(graph: sparse.csr_array, count: int) -> tuple[Floats, Labels]:

@@ -84,13 +84,12 @@ def decode(node: Any, fetch: Callable[[str], NDArray[Any]]) -> Any:
             return Unsaved(name)
         case {"type": "value", "class": name, "fields": fields} if name in _value_classes():
             return _value_classes()[name](**{key: inner(field) for key, field in fields.items()})
-        case {"type": "component", "parameters": parameters, **identity}:
-            parameters = {name: inner(setting) for name, setting in parameters.items()}
-            saved = SavedComponent(parameters=parameters, **identity)
+        case {"type": "component", "kind": kind, "name": name, "parameters": parameters}:
+            parameters = {key: inner(setting) for key, setting in parameters.items()}
             try:
-                return build(saved.kind, saved.name, saved.parameters)
+                return build(kind, name, parameters)
             except ClustevoError:  # Its plugin is gone, and `predict` does not need it.
-                return saved
+                return SavedComponent(kind, name, parameters, node["distribution"], node["version"])
     raise InputError(f"The saved run holds a value of an unknown type: {node!r:.120}")
 
 

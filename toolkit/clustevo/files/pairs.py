@@ -130,7 +130,7 @@ def _links(sheet: Sheet, name: str) -> Bools:
     if "0" in words and "-1" in words:
         row = int((codes == words.index("0")).argmax())
         raise sheet.cell_error(row, name, "is unclear, as -1 marks the cannot-links in this file.")
-    return np.array(meanings, bool)[codes]
+    return np.asarray(np.array(meanings, bool)[codes])
 
 
 def _rows(sheet: Sheet, names: tuple[str, str], table: Table) -> Ints:

@@ -20,7 +20,7 @@ from clustevo.files.encoding import decode, encode
 from clustevo.files.publish import publish
 from clustevo.files.results import RUN_FILE
 from clustevo.files.source import StrPath, reading
-from clustevo.kit.arrays import Floats, frozen_floats
+from clustevo.kit.arrays import Floats, frozen_floats, is_sparse
 from clustevo.methods.constrained.estimator import ConstrainedClustering
 from clustevo.methods.robust.estimator import RobustClustering
 from clustevo.registry.active import active_registry
@@ -76,7 +76,7 @@ def load(path: StrPath) -> Any:
 
 def hash_of(X: Any) -> str:
     """The SHA-256 of the data's shape and its values as float64."""
-    if sparse.issparse(X):
+    if is_sparse(X):
         X = sparse.csr_array(X).sorted_indices()
         parts = [X.shape, X.indptr, X.indices, X.data]
     else:

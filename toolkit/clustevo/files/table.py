@@ -162,7 +162,7 @@ def read_members(
         raise InputError(f"{sheet.source} has no column of cluster labels.")
     X = np.array(list(members.values()), np.float64).T
     ids = None if id is None else sheet.text(id)
-    kept = (X >= 0).any(axis=1)
+    kept = np.asarray((X >= 0).any(axis=1))
     return Table(sheet.source, X[kept], tuple(members), kept, ids, None, None, unused, sheet.notes)
 
 
@@ -174,7 +174,8 @@ def _sparse_table(path: StrPath) -> Table:
     from scipy import sparse
 
     with reading(str(path), "a SciPy sparse matrix"):
-        X: Any = sparse.csr_array(sparse.load_npz(str(path)), dtype=np.float64)
+        stored: Any = sparse.load_npz(str(path))
+        X: Any = sparse.csr_array(stored, dtype=np.float64)
         X.check_format(full_check=True)
     features = tuple(f"column{position + 1}" for position in range(X.shape[1]))
     return Table(str(path), X, features, np.ones(X.shape[0], bool))
@@ -207,7 +208,7 @@ def _complete(
         if missing == "error":
             raise _gaps_error(sheet, features, gaps)
         if missing == "drop":
-            kept = ~gaps.any(axis=1)
+            kept = np.asarray(~gaps.any(axis=1))
             X = X[kept]
             notes.append(f"Rows with empty cells get no cluster: {(~kept).sum()} of {len(kept)}.")
         elif medians is None and gaps.all(axis=0).any():

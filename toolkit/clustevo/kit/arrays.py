@@ -4,6 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
+from scipy import sparse
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
@@ -31,3 +32,12 @@ def frozen_ints(values: ArrayLike) -> Ints:
 
 def frozen_bools(values: ArrayLike) -> Bools:
     return read_only(values, np.bool_)
+
+
+def is_sparse(X: object) -> bool:
+    # scipy's own test narrows `X` to a type that declares no attribute.
+    return sparse.issparse(X)
+
+
+def dense(X: Any) -> Floats:
+    return np.asarray(X.toarray() if is_sparse(X) else X)

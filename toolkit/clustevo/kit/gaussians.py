@@ -18,7 +18,7 @@ def moments_of(X: Floats) -> Floats:
     """For each centred row of `X`, at unit overall scale, every product of two of (1, x)."""
     extended = np.column_stack([np.ones(len(X)), X / (X.std() or 1.0)])
     first, second = _upper_triangle(extended.shape[1])
-    return extended.take(first, axis=1) * extended.take(second, axis=1)
+    return np.asarray(extended.take(first, axis=1) * extended.take(second, axis=1))
 
 
 class Gaussians(NamedTuple):
@@ -54,7 +54,8 @@ class Gaussians(NamedTuple):
         table[:, 0, 0] = 2 * np.log(self.shares) - spreads
         table[:, 0, 1:], table[:, 1:, 1:] = pulls, -precisions
         first, second = _upper_triangle(n_columns + 1)
-        return (table[:, first, second] * np.where(first == second, 0.5, 1)) @ moments.T
+        coefficients: Floats = table[:, first, second] * np.where(first == second, 0.5, 1)
+        return coefficients @ moments.T
 
 
 @functools.cache

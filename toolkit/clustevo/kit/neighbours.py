@@ -57,7 +57,8 @@ def nearest(queries: Floats, points: Floats, count: int) -> Neighbours:
     matrices = (
         distances_between(queries[i : i + step], points) for i in range(0, len(queries), step)
     )
-    blocks = [smallest(each, *map(np.arange, each.shape), count) for each in matrices]
+    every_point = np.arange(len(points))
+    blocks = [smallest(each, np.arange(len(each)), every_point, count) for each in matrices]
     return Neighbours(*map(np.concatenate, zip(*blocks, strict=True)))
 
 

@@ -11,10 +11,10 @@ _LANCZOS_SIZE = 1_000
 
 def principal_components(X: Floats, count: int) -> Floats:
     """The centred rows along their `count` widest directions, or as many as have any spread."""
-    centred = X - X.mean(axis=0)
+    centred: Floats = X - X.mean(axis=0)
     if len(X) < X.shape[1]:
         spreads, directions = leading_eigenpairs(centred @ centred.T, count)
-        return directions * np.sqrt(spreads.clip(0))
+        return np.asarray(directions * np.sqrt(spreads.clip(0)))
     return centred @ leading_eigenpairs(centred.T @ centred, count)[1]
 
 

@@ -109,7 +109,7 @@ def median_partition(
 def support(ensemble: Ensemble, labels: Labels) -> Floats:
     """A (rows, clusters) array: of the weight that saw each row, the share for each cluster."""
     tally = votes(ensemble.labels, ensemble.weights, labels, labels.max() + 1, spare_too=True)
-    return tally / tally.sum(axis=1, keepdims=True).clip(1e-300)
+    return np.asarray(tally / tally.sum(axis=1, keepdims=True).clip(1e-300))
 
 
 def cluster_stability(ensemble: Ensemble, labels: Labels) -> Floats:

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.utils.validation import validate_data
 
 from clustevo.errors import InputError
-from clustevo.kit.arrays import Floats
+from clustevo.kit.arrays import Floats, is_sparse
 
 _LARGEST_VALUE = 1e150  # Squares of larger values overflow.
 _ENCODING_ADVICE = (
@@ -110,7 +110,7 @@ def _refuse_text(X: Any) -> None:
 
 
 def _refuse_non_finite(data: Any, names: Any) -> None:
-    values = data.data if sparse.issparse(data) else data
+    values = data.data if is_sparse(data) else data
     if values.min(initial=0) > -_LARGEST_VALUE and values.max(initial=0) < _LARGEST_VALUE:
         return
     cells = sparse.coo_array(data)

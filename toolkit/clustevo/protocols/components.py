@@ -1,7 +1,7 @@
 """The four kinds of component. One method each is always enough."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
+from typing import Any, NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from numpy.random import Generator
 
@@ -73,5 +73,5 @@ class Traits(NamedTuple):
 
 def traits(clusterer: Clusterer) -> Traits:
     """What `clusterer` declares, with the defaults for the rest."""
-    defaults = Traits._field_defaults
-    return Traits(**{name: getattr(clusterer, name, value) for name, value in defaults.items()})
+    defaults: dict[str, Any] = Traits._field_defaults
+    return Traits._make(getattr(clusterer, name, value) for name, value in defaults.items())

@@ -44,10 +44,11 @@ def plot_clusters(model: Any, X: Any, ax: Axes | None = None) -> Axes:
     strength = np.interp(model.confidence_[rows], [0.45, 1], [0.05, 1])[:, None]
     size = _marker_size(len(rows))
     ax.scatter(
-        *points.T,
+        points[:, 0],
+        points[:, 1],
         s=size,
         c=1 - strength * (1 - solid),
-        edgecolors=solid,
+        edgecolors=solid.tolist(),
         linewidths=min(size / 40, 0.6),
         rasterized=True,
     )
@@ -68,7 +69,8 @@ def plot_partition(model: Any, X: Any, clusterer: str, ax: Axes | None = None) -
     seen = own >= 0
     points = views.Plane.of(model, X).points(rows[seen])
     size = _marker_size(len(points)) / 2.5
-    ax.scatter(*points.T, s=size, c=cluster_colours(names[own[seen]]), lw=0, rasterized=True)
+    colours = cluster_colours(names[own[seen]])
+    ax.scatter(points[:, 0], points[:, 1], s=size, c=colours, lw=0, rasterized=True)
     ax.set(xticks=[], yticks=[])
     return ax
 

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.preprocessing import StandardScaler
 
 from clustevo.errors import InputError
-from clustevo.kit.arrays import Floats, Ints, Labels
+from clustevo.kit.arrays import Floats, Ints, Labels, dense, is_sparse
 from clustevo.kit.projection import principal_components
 from clustevo.values.ensemble import Ensemble
 
@@ -19,7 +19,7 @@ _BLOCK_CELLS = 1 << 22
 
 def matrix_of(model: Any, X: Any) -> Any:
     """`X` as an array or a CSR matrix, provided that it has the shape `model` was fitted on."""
-    data = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X, np.float64)
+    data = sparse.csr_array(X) if is_sparse(X) else np.asarray(X, np.float64)
     fitted = (len(model.labels_), model.n_features_in_)
     if data.shape != fitted:
         raise InputError(f"Pass the data that was fitted, of shape {fitted}, not {data.shape}.")
@@ -72,19 +72,15 @@ class Plane:
         return cls(model, data, (first, second), origin, axes)
 
     def points(self, rows: Ints) -> Floats:
-        if self.axes is None:
-            return np.column_stack([_dense(self.X[rows]), rows])[:, :2]
+        if self.axes is None or self.origin is None:
+            return np.column_stack([dense(self.X[rows]), rows])[:, :2]
         blocks = np.array_split(rows, 1 + len(rows) * self.X.shape[1] // _BLOCK_CELLS)
         scaled = (_scaled(self.model, self.X[block]) for block in blocks)
         return np.concatenate([(block - self.origin) @ self.axes for block in scaled])
 
 
-def _dense(X: Any) -> Floats:
-    return np.asarray(X.toarray() if sparse.issparse(X) else X)
-
-
 def _scaled(model: Any, X: Any) -> Floats:
-    return _dense(model.scaling_.transform(X))
+    return dense(model.scaling_.transform(X))
 
 
 class Profiles(NamedTuple):
@@ -97,7 +93,7 @@ class Profiles(NamedTuple):
 
 def profiles(X: Any, labels: Labels) -> Profiles:
     shares = 1 / np.bincount(labels)[labels]
-    means = _dense(sparse.csr_array((shares, (labels, np.arange(len(labels))))) @ X)
+    means = dense(sparse.csr_array((shares, (labels, np.arange(len(labels))))) @ X)
     moments = StandardScaler(with_mean=False).fit(X)
     return Profiles(means, moments.mean_, (means - moments.mean_) / moments.scale_)
 

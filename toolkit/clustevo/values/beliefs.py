@@ -162,7 +162,7 @@ class BeliefNetwork:
         linked = self._link_of_pair >= 0
         posterior = expit(logit(self._together.clip(0, 1)) + self._log_odds(self.votes))
         together[linked] = posterior[self._link_of_pair[linked]]
-        return np.where(self._constraints.must, 1 - together, together).clip(0, 1)
+        return np.asarray(np.where(self._constraints.must, 1 - together, together).clip(0, 1))
 
 
 @kernel

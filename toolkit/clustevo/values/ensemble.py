@@ -1,5 +1,6 @@
 """Many partitions of the same rows."""
 
+from collections.abc import Iterable
 from typing import Self
 
 import attrs
@@ -21,6 +22,10 @@ def _members(labels: ArrayLike) -> Ints:
     return frozen_ints(canonical(members))
 
 
+def _names(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(names)
+
+
 @attrs.frozen(eq=False)
 class Ensemble:
     """The members' labels, each in canonical labelling, and where each member came from.
@@ -39,7 +44,7 @@ class Ensemble:
         converter=frozen_floats,
     )
     clusterers: tuple[str, ...] = attrs.field(
-        default=attrs.Factory(lambda self: ("",) * len(self), takes_self=True), converter=tuple
+        default=attrs.Factory(lambda self: ("",) * len(self), takes_self=True), converter=_names
     )
     copies: Ints = attrs.field(
         default=attrs.Factory(lambda self: np.arange(len(self)), takes_self=True),

@@ -69,7 +69,7 @@ class LinkedGroups:
         pairs = constraints.as_pairs(n_clusters)
         together, apart = _graph(pairs.pairs[pairs.must], n_rows), pairs.pairs[~pairs.must]
         n_groups, group_of_row = csgraph.connected_components(together, directed=False)
-        rivals = group_of_row[apart]
+        rivals = frozen_ints(group_of_row[apart])
         inside = np.flatnonzero(rivals[:, 0] == rivals[:, 1])
         if len(inside):
             first, last = apart[inside[0]].tolist()

@@ -4,6 +4,7 @@ from typing import Self
 
 import attrs
 import numpy as np
+from numpy.typing import ArrayLike
 
 from clustevo.kit.arrays import Floats, Ints, Labels, frozen_floats
 from clustevo.kit.centres import cluster_means, nearest_centres
@@ -14,7 +15,9 @@ _N_VOTERS = 8
 _LEAST_VOTE = 0.03
 _SAME_POINT = 1e-6  # As a share of the points' spread.
 
-_optional_floats = attrs.converters.optional(frozen_floats)
+
+def _optional_floats(values: ArrayLike | None) -> Floats | None:
+    return None if values is None else frozen_floats(values)
 
 
 @attrs.frozen(eq=False)
@@ -136,4 +139,4 @@ class ClusterFit:
 
     labels: Labels
     model: Mixture | None = None
-    failures: tuple[str, ...] = attrs.field(default=(), converter=tuple)
+    failures: tuple[str, ...] = ()

@@ -145,7 +145,8 @@ class Sample:
     def spacing(self, count: int) -> Floats:
         """Each row's mean distance to its `count` nearest others, and at least the resolution."""
         distances = self.neighbours(count).distances
-        return np.maximum(distances.sum(axis=1) / max(distances.shape[1], 1), self.resolution)
+        means: Floats = distances.sum(axis=1) / max(distances.shape[1], 1)
+        return np.maximum(means, self.resolution)
 
     def graph(self, count: int) -> Graph:
         """The edges to each row's `count` neighbours, then the tree's, which keep it in one piece.

@@ -4,9 +4,8 @@ from typing import Any, Self
 
 import attrs
 import numpy as np
-from scipy import sparse
 
-from clustevo.kit.arrays import Floats, Ints, frozen_floats, frozen_ints
+from clustevo.kit.arrays import Floats, Ints, dense, frozen_floats, frozen_ints, is_sparse
 
 
 @attrs.frozen(eq=False)
@@ -44,11 +43,11 @@ class Scaling:
 
     def transform(self, X: Any) -> Floats:
         """A new dense array, so that no component can reach the caller's."""
-        if sparse.issparse(X) and self.axes is not None:  # Too wide to be made dense first.
+        if is_sparse(X) and self.axes is not None:  # Too wide to be made dense first.
             axes = self.axes / self.units[:, None]
             scaled: Floats = X[:, self.columns] @ axes - self.offsets @ axes
         else:
-            scaled = (X.toarray() if sparse.issparse(X) else X).take(self.columns, axis=1)
+            scaled = dense(X).take(self.columns, axis=1)
             if self.metric == "precomputed":
                 scaled **= 2
             scaled -= self.offsets

@@ -36,7 +36,8 @@ class CopKMeans(ConstrainedClusterer):
                 failures.append(str(dead_end))
                 rows.extend(dead_end.rows)
             else:
-                return ClusterFit(labels, Mixture.round(sample.X, labels, n_clusters), failures)
+                model = Mixture.round(sample.X, labels, n_clusters)
+                return ClusterFit(labels, model, tuple(failures))
         raise UnmetConstraintsError(
             f"A partition that keeps every constraint was not found in {self.max_attempts} "
             f"attempts of COP-k-means. In the last: {failures[-1]} "

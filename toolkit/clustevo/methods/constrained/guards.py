@@ -26,7 +26,7 @@ def checked_fit(
     labels = _checked_labels(clusterer, fit.labels, (len(sample),), n_clusters)
     if fit.model is not None and not _describes(fit.model, sample, n_clusters):
         raise _broken(clusterer, f"a finite Mixture of {n_clusters} clusters over these columns")
-    return ClusterFit(labels, fit.model, map(str, fit.failures))
+    return ClusterFit(labels, fit.model, tuple(map(str, fit.failures)))
 
 
 def checked_decoder(

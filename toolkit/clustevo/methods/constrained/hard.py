@@ -39,7 +39,7 @@ def enforce(groups: LinkedGroups, labels: Labels, probabilities: Floats, rng: Ge
         agreed[nodes] = _best_renaming(np.array([verdict.colours[n] for n in nodes]), scores[nodes])
         _polish(graph, agreed, scores)
     fill_empty(agreed, -scores[np.arange(len(scores)), agreed], n_clusters)
-    return agreed[groups.group_of_row]
+    return np.asarray(agreed[groups.group_of_row])
 
 
 def _parts_in_conflict(groups: LinkedGroups, homes: Labels) -> list[Graph]:

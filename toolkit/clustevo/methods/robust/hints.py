@@ -31,7 +31,8 @@ class Hints:
     def log_likelihood(self, labels: Labels) -> float:
         """How well `labels` explains the constraints, at the error rate that suits it best."""
         weights = self._pairs.weights
-        likelihood = _log_likelihood(weights @ self._pairs.violated(labels), weights.sum(), 2)
+        wrong = weights[self._pairs.violated(labels)].sum()
+        likelihood = _log_likelihood(wrong, weights.sum(), 2)
         if len(self._labelled):
             n_right = agreements(labels[None, self._labelled], self._classes[None]).item()
             n_classes = max(self._classes.max() + 1, 2)

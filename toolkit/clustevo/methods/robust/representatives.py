@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from scipy import sparse
 
-from clustevo.kit.arrays import Bools, Floats, Ints
+from clustevo.kit.arrays import Bools, Floats, Ints, is_sparse
 from clustevo.kit.neighbours import nearest
 from clustevo.values.landmarks import Atlas
 from clustevo.values.sample import Sample
@@ -26,7 +25,7 @@ def draw(n_rows: int, size: int, rng: Generator) -> Ints:
 
 def first_twins(X: Any) -> Ints:
     """For each row, the first row that is identical to it."""
-    if sparse.issparse(X):
+    if is_sparse(X):
         X = X.sorted_indices()
         X.eliminate_zeros()
         parts = (np.split(part, X.indptr[1:-1]) for part in (X.indices, X.data))
@@ -82,4 +81,4 @@ def rare_rows(X: Any, scaling: Scaling, drawn: Sample, rng: Generator) -> Ints:
     per_doubling = np.median(circles[:, -1] / circles[:, _NARROW_CIRCLE - 1])
     usual_ratio = per_doubling ** math.log2(2 * len(pool) / len(drawn))
     rare = pool[suspects[reach[suspects] > 2 * usual_ratio * crowding]]
-    return rare[draw(len(rare), len(drawn) // 10, rng)]
+    return np.asarray(rare[draw(len(rare), len(drawn) // 10, rng)])

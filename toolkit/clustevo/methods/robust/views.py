@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 from numpy.random import Generator
-from scipy import sparse
 
 from clustevo.errors import InputError
-from clustevo.kit.arrays import Floats, Ints
+from clustevo.kit.arrays import Floats, Ints, is_sparse
 from clustevo.kit.projection import leading_eigenpairs
 from clustevo.methods.inputs import too_few_rows
 from clustevo.methods.robust import representatives
@@ -72,13 +71,13 @@ def _scalings(X: Any, rows: Ints, recipe: Recipe) -> list[tuple[Scaling, bool]]:
     if recipe.metric == "precomputed":
         return [(_embedding(X[np.ix_(rows, rows)], rows), True)]
     drawn = X[rows]
-    if sparse.issparse(drawn) and drawn.shape[1] <= WIDE_COLUMNS:
+    if is_sparse(drawn) and drawn.shape[1] <= WIDE_COLUMNS:
         drawn = drawn.toarray()
     if recipe.scale != "auto":
         choices = [(bool(recipe.scale), True)]
     elif (
         recipe.metric == "cosine"
-        or sparse.issparse(drawn)
+        or is_sparse(drawn)
         or (ratio := _spread_ratio(drawn)) < _SAME_UNITS
     ):
         choices = [(False, True)]
@@ -96,7 +95,7 @@ def _spread_ratio(X: Floats) -> float:
 
 
 def _scaling(X: Any, scaled: bool, recipe: Recipe) -> Scaling:
-    if sparse.issparse(X) and scaled:
+    if is_sparse(X) and scaled:
         raise InputError(
             f"scale=True would make {X.shape[1]} sparse columns dense. Leave it at 'auto', and "
             "weight the columns first, as with TF-IDF."
@@ -108,9 +107,9 @@ def _scaling(X: Any, scaled: bool, recipe: Recipe) -> Scaling:
     from sklearn.preprocessing import normalize
     from sklearn.utils.extmath import randomized_svd
 
-    if not (sparse.issparse(X) or scaled or recipe.metric == "cosine"):
+    if not (is_sparse(X) or scaled or recipe.metric == "cosine"):
         scaling = attrs.evolve(scaling, offsets=X.mean(axis=0))
-    points = X if sparse.issparse(X) else scaling.transform(X)
+    points = X if is_sparse(X) else scaling.transform(X)
     if recipe.metric == "cosine":
         points = normalize(points)
     axes = randomized_svd(points, _PROJECTED_COLUMNS, n_iter=2, random_state=0)[2]

@@ -97,7 +97,7 @@ def _use_every_cluster(X: Floats, probabilities: Floats, model: Mixture) -> Labe
     """The likeliest labels. An empty cluster takes the worst-fitting row, with all its copies."""
     labels, n_clusters = probabilities.argmax(axis=1), probabilities.shape[1]
     if np.bincount(labels, minlength=n_clusters).all():
-        return labels
+        return np.asarray(labels)
     _, firsts, copy_of = np.unique(
         np.column_stack([X, labels]), axis=0, return_index=True, return_inverse=True
     )
