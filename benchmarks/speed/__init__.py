@@ -1,0 +1,1 @@
+"""Speed and memory, against other libraries and at scale. Run `python -m benchmarks.speed`."""

@@ -1,0 +1,45 @@
+import functools
+from pathlib import Path
+
+import click
+
+from benchmarks.speed import commands, constrained, ensembles, features, papers, scale
+from benchmarks.speed.timing import HEADER
+from benchmarks.tables import show
+
+RACES = {
+    "ga": papers.genetic_algorithm,
+    "ica": papers.constraint_selection,
+    "ensemble": ensembles.default_ensemble,
+    "kmeans-consensus": ensembles.consensus_of_kmeans,
+    "consensus": ensembles.large_consensus,
+    "constrained": constrained.constrained_kmeans,
+    "million": scale.million_rows,
+    "spirals": scale.million_spirals,
+    "unknown-k": scale.unknown_k,
+    "start-up": commands.start_up,
+}
+PARTS = [*RACES, "features"]
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.option("--data", type=click.Path(exists=True, path_type=Path), help="The public data.")
+def main(parts: tuple[str, ...], data: Path | None) -> None:
+    """Print the speed tables, or these parts of them. The peers are in requirements.txt."""
+    parts = parts or tuple(PARTS)
+    if "unknown-k" in parts and data is None:
+        raise click.UsageError("The part unknown-k needs --data.")
+    races = RACES | {"unknown-k": functools.partial(scale.unknown_k, data)}
+    lines = []
+    for race in (race for part in parts if part in races for race in races[part]()):
+        lines.append(race.cells())
+        click.echo(f"{race.work}: {lines[-1][4]}", err=True)
+    if lines:
+        show("Against peers", [HEADER, *lines])
+    if "features" in parts:
+        show("Without a peer", [features.HEADER, *features.lines()])
+
+
+if __name__ == "__main__":
+    main()
