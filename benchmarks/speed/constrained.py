@@ -1,4 +1,4 @@
-"""The constrained clusterers, through the estimator."""
+"""The constrained clusterers."""
 
 import numpy as np
 
@@ -13,19 +13,28 @@ def constrained_kmeans():
     import clumppy
     from active_semi_clustering import COPKMeans
 
-    X, truth = data.blobs(10_000, 10, K, spread=3)
+    X, truth = data.blobs(10_000, 10, K)  # If they overlap, clumppy finds no answer.
     pairs = data.pairs(truth, 5_000)
     together, apart = (list(map(tuple, each.tolist())) for each in pairs.values())
 
-    def race(name, peer, them, target):
-        model = clustevo.ConstrainedClustering(K, clusterer=name, scale=False, random_state=0)
-        us = warm(lambda: model.fit(X, **pairs).labels_)
-        work, quality = f"{name}, 10,000 × 10, 5,000 pairs", data.ari(truth, us[1], them[1])
-        return Race(work, peer, us.seconds, them.seconds, target, quality)
+    def races(name, peer, them, target):
+        """The clusterer does the peer's work. The estimator adds confidence and suspicion."""
+        clusterer = clustevo.create("clusterer", name)
+        model = clustevo.ConstrainedClustering(K, clusterer=clusterer, scale=False, random_state=0)
 
-    them = warm(lambda: clumppy.cop_kmeans(X, K, together, apart, seed=0))
-    yield race("cop-kmeans", "clumppy", them, 2)
+        def alone():
+            sample = clustevo.Sample(X, constraints=clustevo.Constraints.of(len(X), **pairs))
+            return clusterer.cluster(sample, K, np.random.default_rng(0))
+
+        for work, us in (
+            (f"{name}, 10,000 × 10, 5,000 pairs", warm(alone)),
+            ("The same, through the estimator", warm(lambda: model.fit(X, **pairs).labels_)),
+        ):
+            yield Race(work, peer, us[0], them[0], target, data.ari(truth, us[1], them[1]))
+
+    them = warm(lambda: clumppy.cop_kmeans(X, K, together, apart, seed=1))  # Seed 0 fails.
+    yield from races("cop-kmeans", "clumppy", them, 2)
     np.random.seed(0)  # noqa: NPY002 (the peer's only source of randomness)
     them = once(lambda: COPKMeans(K).fit(X, ml=together, cl=apart).labels_)  # Nothing to warm.
     for name in ("cvqe", "lcvqe", "pck-means"):
-        yield race(name, "active-semi-supervised-clustering", them, 200)
+        yield from races(name, "active-semi-supervised-clustering", them, 200)

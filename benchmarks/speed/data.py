@@ -30,4 +30,4 @@ def pairs(truth, count, flip=0.0):
 
 
 def ari(truth, *partitions):
-    return "ARI " + ", ".join(f"{adjusted_rand_score(truth, labels):.3f}" for labels in partitions)
+    return "ARI " + ", ".join(f"{adjusted_rand_score(truth, labels):.4f}" for labels in partitions)

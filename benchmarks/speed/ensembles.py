@@ -5,6 +5,7 @@ import warnings
 
 import numpy as np
 from joblib import Parallel, delayed
+from sklearn.base import clone
 from sklearn.cluster import KMeans, SpectralClustering
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
@@ -60,7 +61,7 @@ def _ensemble_race(X, truth):
 
 def _fit_predict(estimator, X):
     with warnings.catch_warnings(action="ignore"):
-        return estimator.fit_predict(np.array(X))
+        return clone(estimator).fit_predict(np.array(X))
 
 
 def consensus_of_kmeans():
@@ -77,14 +78,17 @@ def consensus_of_kmeans():
         random_state=0,
     )
 
-    def theirs():
-        peer = CKmeans(K, n_rep=N_MEMBERS, p_feat=1.0, metrics=[])
+    def theirs(**settings):
+        peer = CKmeans(K, n_rep=N_MEMBERS, p_feat=1.0, **settings)
         peer.fit(X)
         return peer.predict(X).cl
 
-    us, them = warm(lambda: model.fit(X).labels_), warm(theirs)
-    work, quality = "Consensus of 30 k-means runs, 1,000 rows", data.ari(truth, us[1], them[1])
-    yield Race(work, "pyckmeans", us.seconds, them.seconds, 10, quality)
+    work, us = "Consensus of 30 k-means runs, 1,000 rows", warm(lambda: model.fit(X).labels_)
+    for peer, them in (
+        ("pyckmeans", warm(theirs)),
+        ("pyckmeans, not scoring its runs", warm(lambda: theirs(metrics=[]))),
+    ):
+        yield Race(work, peer, us.seconds, them.seconds, 10, data.ari(truth, us[1], them[1]))
 
 
 def large_consensus():

@@ -39,16 +39,17 @@ def genetic_algorithm():
 
 
 def constraint_selection():
-    wine = bundled("wine")
-    X = (wine.X - wine.X.mean(axis=0)) / wine.X.std(axis=0)
-    hints = RandomPairs().draw(wine.classes(), 0)[0]
-    for assignment in ("sequential", "pairs"):
-        them = _over_seeds(functools.partial(_mealpy, X, hints, assignment))
+    """The paper's setting: z-scores, a clean pair for each row, and the sequential CVQE."""
+    for name in ("wine", "breast_cancer"):
+        dataset = bundled(name)
+        X, classes = (dataset.X - dataset.X.mean(axis=0)) / dataset.X.std(axis=0), dataset.classes()
+        problem = X, classes.max() + 1, RandomPairs().draw(classes, 0)[0]
+        them = _over_seeds(functools.partial(_mealpy, *problem))
         cost, evaluations = them.result
-        us = _over_seeds(functools.partial(_ica, X, hints, assignment, evaluations))
+        us = _over_seeds(functools.partial(_ica, *problem, evaluations))
         quality = f"cost {us.result[0]:.3f}, {cost:.3f}; "
         quality += f"{us.result[1]:,.0f} and {evaluations:,.0f} evaluations"
-        work = f"ICA + CVQE ({assignment}), wine"
+        work = f"ICA + CVQE, {len(X)} × {X.shape[1]}"
         yield Race(work, "mealpy, NumPy CVQE", us.seconds, them.seconds, 100, quality)
 
 
@@ -123,14 +124,14 @@ def _pymoo(cost, n_genes, seed):
     return minimize(problem, search, ("n_gen", GENERATIONS + 1), seed=seed).F[0]
 
 
-def _mealpy(X, hints, assignment, seed):
+def _mealpy(X, k, hints, seed):
     from mealpy import ICA, FloatVar
 
-    centres, costs = kmeans(X, 3, np.random.default_rng(0), 3)[1], []
+    centres, costs = kmeans(X, k, np.random.default_rng(0), 3)[1], []
 
     def radius(position):
         kept = position > 0.5
-        labels = plain_cvqe.cvqe(X, centres, hints.pairs[kept], hints.must[kept], assignment)
+        labels = plain_cvqe.cvqe(X, centres, hints.pairs[kept], hints.must[kept], "sequential")
         clusters = [X[labels == label] for label in np.unique(labels)]
         costs.append(np.mean([np.linalg.norm(c - c.mean(axis=0), axis=1).max() for c in clusters]))
         return costs[-1]
@@ -142,7 +143,7 @@ def _mealpy(X, hints, assignment, seed):
     return min(costs), len(costs)
 
 
-def _ica(X, hints, assignment, evaluations, seed):
+def _ica(X, k, hints, evaluations, seed):
     """Through the estimator. A search that ends early starts again, to spend every evaluation."""
     ica, sizes = clustevo.create("optimizer", "ica"), []
 
@@ -158,9 +159,9 @@ def _ica(X, hints, assignment, evaluations, seed):
                 results.append(search.minimize(counted, space, rng))
             return min(results, key=lambda result: result.cost)
 
-    cvqe = clustevo.create("clusterer", "cvqe", assignment=assignment)
+    cvqe = clustevo.create("clusterer", "cvqe", assignment="sequential")
     model = clustevo.ConstrainedClustering(
-        3, clusterer=cvqe, fitness="radius", optimizer=Spending(), scale=False, random_state=seed
+        k, clusterer=cvqe, fitness="radius", optimizer=Spending(), scale=False, random_state=seed
     )
     model.fit(X, must_link=hints.pairs[hints.must], cannot_link=hints.pairs[~hints.must])
     return model.search_.cost, sum(sizes)

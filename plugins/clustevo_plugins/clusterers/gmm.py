@@ -44,7 +44,7 @@ class GaussianMixture:
 def _starts(X: Floats, n_clusters: int, rng: Generator) -> Iterator[Floats]:
     """(clusters, rows) arrays of memberships to start from."""
     certain = np.eye(n_clusters)
-    yield certain[:, KMeans(n_starts=1).cluster(Sample(X), n_clusters, rng)]
+    yield certain[:, KMeans(n_starts=2).cluster(Sample(X), n_clusters, rng)]
     # Whitened, so that a wide direction without clusters cannot mislead every start.
     whitened = X / X.std(axis=0).clip(1e-300)
     yield certain[:, kmeans(whitened, n_clusters, rng, n_starts=2)[0]]

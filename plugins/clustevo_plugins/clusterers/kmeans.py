@@ -12,6 +12,7 @@ from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo.kit.centres import cluster_means, kmeans, lloyd
 from clustevo_plugins.clusterers.linkage import Ward
 
+_MANY_CLUSTERS = 7
 _WARD_ROWS = 200
 _WARD_ROWS_PER_CLUSTER = 10
 _RANGE_ITERATIONS = 5
@@ -21,15 +22,16 @@ _RANGE_ITERATIONS = 5
 class KMeans:
     """Lloyd's k-means, for round clusters of similar spread.
 
-    It keeps the best of `n_starts` greedy k-means++ starts and one from Ward's linkage of a few
-    rows, which rarely misses a cluster even among dozens. A range of k uses Ward's start alone.
+    It keeps the best of `n_starts` greedy k-means++ starts. For many clusters it adds one from
+    Ward's linkage of a few rows, which rarely misses any. A range of k uses that start alone.
     """
 
-    n_starts: int = fields.integer(2, low=1)
+    n_starts: int = fields.integer(3, low=1)
 
     def cluster(self, sample: Sample, n_clusters: int, rng: Generator) -> Labels:
-        [centres] = _ward_centres(sample.X, [n_clusters], rng)
-        runs = lloyd(sample.X, centres), kmeans(sample.X, n_clusters, rng, self.n_starts)
+        runs = [kmeans(sample.X, n_clusters, rng, self.n_starts)]
+        if n_clusters >= _MANY_CLUSTERS:
+            runs.append(lloyd(sample.X, _ward_centres(sample.X, [n_clusters], rng)[0]))
         return min(runs, key=lambda run: run[2])[0]
 
     def cluster_range(self, sample: Sample, cluster_counts: Sequence[int], rng: Generator) -> Ints:

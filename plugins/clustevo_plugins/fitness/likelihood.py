@@ -2,28 +2,42 @@
 
 import attrs
 import numpy as np
+from scipy.special import entr
 
 from clustevo import Constraints, Evidence, Objective
 from clustevo.kit import fields
 from clustevo.kit.arrays import Floats
+from clustevo.kit.projection import principal_components
 from clustevo_plugins.fitness.spread import Spread, spread_objective
+
+_MAX_AXES = 100
 
 
 @attrs.frozen
 class Likelihood:
-    """The log of the squared error, plus a price on every violated constraint, kept or not."""
+    """Minus the log-likelihood, per row, of the data and of every constraint, kept or not.
 
-    price: float = fields.real(3.0, low=0)
+    Clusters are Gaussians with one covariance, drawn towards a sphere by the share `roundness`.
+    Constraints are wrong at the rate that suits the partition best.
+    """
+
+    roundness: float = fields.real(0.3, low=0.01, high=0.99)
 
     def bind(self, evidence: Evidence) -> Objective:
         X = evidence.need_X("likelihood")
-        given = evidence.constraints or Constraints()
-        total = X.var(axis=0).sum() * len(X) or 1.0
-        hints = given.as_pairs(len(X))
+        hints = (evidence.constraints or Constraints()).as_pairs(len(X))
+        total, kept = hints.weights.sum(), 1 - self.roundness
+        scores = principal_components(X, _MAX_AXES)
+        variances = scores.var(axis=0)
+        whitened = scores / np.sqrt(kept * variances + (self.roundness * variances.mean() or 1.0))
 
         def cost(spread: Spread) -> Floats:
-            unexplained = spread.squared_errors.sum(axis=1) / total
-            violations = hints.violated(spread.labels) @ hints.weights
-            return np.asarray(np.log(unexplained + 1e-12) + self.price * violations / len(X))
+            shares = spread.sizes / len(X)
+            means = spread.means * np.sqrt(shares)[:, :, None]
+            # Wilks's lambda: the share of the data's volume that is left within the clusters.
+            log_lambda = np.linalg.slogdet(np.eye(shares.shape[1]) - kept * means @ means.mT)[1]
+            wrong = np.minimum(hints.violated(spread.labels) @ hints.weights / (total or 1), 0.5)
+            surprise = (entr(wrong) + entr(1 - wrong)) * total / len(X)
+            return np.asarray(log_lambda / (2 * kept) + entr(shares).sum(axis=1) + surprise)
 
-        return spread_objective(X, cost)
+        return spread_objective(whitened, cost)

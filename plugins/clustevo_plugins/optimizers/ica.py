@@ -7,6 +7,9 @@ from numpy.random import Generator
 from clustevo import InputError, Objective, SearchResult, SearchSpace
 from clustevo.kit import fields
 from clustevo.kit.arrays import Floats, Ints
+from clustevo.kit.compiled import kernel
+
+_HUGE = 1e300  # Stands in for an infinite cost, which would turn sums into NaN.
 
 
 @attrs.frozen
@@ -40,18 +43,20 @@ class ImperialistCompetition:
         countries, costs = countries[strongest], costs[strongest]
         rulers = self._found_empires(rng)  # Each country's imperialist; an imperialist's is itself.
         everyone, history = np.arange(self.countries), [costs[0]]
+        n_redrawn = max(2, round(self.revolution_share * space.n_genes))
         for _ in range(self.rounds):
             colonies = np.flatnonzero(rulers != everyone)
-            imperialists = countries[rulers[colonies]]
-            moved = self._assimilate(
-                space.align(countries[colonies], imperialists), imperialists, rng
-            )
-            self._revolt(moved, space.n_values, rng)
+            imperialists = countries.take(rulers[colonies], axis=0)
+            moved = np.array(space.align(countries.take(colonies, axis=0), imperialists), np.int64)
+            draws = rng.random(np.count_nonzero(moved != imperialists))
+            _assimilate(moved, imperialists, float(self.beta), draws)
+            rebels = np.flatnonzero(rng.random(len(colonies)) < self.revolution)
+            _revolt(moved, rebels, space.n_values, rng.random((len(rebels), n_redrawn, 2)))
             countries[colonies] = moved = space.repair(moved)
             costs[colonies] = objective(moved)
             history.append(costs.min())
             _exchange(rulers, costs)
-            if self.empires > 1 and self._compete(rulers, costs, rng) == 1:
+            if self.empires > 1 and _compete(rulers, costs, float(self.zeta), rng.random()) == 1:
                 break
         best = costs.argmin()
         return SearchResult(countries[best], costs[best], history)
@@ -60,41 +65,75 @@ class ImperialistCompetition:
         dealt = rng.permutation(self.countries - self.empires) % self.empires
         return np.concatenate([np.arange(self.empires), dealt])
 
-    def _assimilate(self, colonies: Ints, imperialists: Ints, rng: Generator) -> Ints:
-        past_halfway = rng.random(colonies.shape, np.float32) > 0.5 / self.beta
-        return colonies + past_halfway * (imperialists - colonies)
 
-    def _revolt(self, colonies: Ints, n_values: int, rng: Generator) -> None:
-        rebels = np.flatnonzero(rng.random(len(colonies)) < self.revolution)
-        n_genes = colonies.shape[1]
-        shape = (len(rebels), max(2, round(self.revolution_share * n_genes)))
-        genes = rng.integers(n_genes, size=shape)
-        colonies[rebels[:, None], genes] = rng.integers(n_values, size=shape)
-
-    def _compete(self, rulers: Ints, costs: Floats, rng: Generator) -> int:
-        """Give away the weakest empire's weakest colony. Returns the number of empires left."""
-        sizes = np.bincount(rulers)
-        empires = np.flatnonzero(sizes)
-        bounded = costs.clip(-1e300, 1e300)  # An infinite cost must not turn the sums into NaN.
-        colonial = np.bincount(rulers, bounded)[empires] - bounded[empires]
-        totals = bounded[empires] + self.zeta * colonial / np.maximum(sizes[empires] - 1, 1)
-        weakest = totals.argmax()
-        powers = totals[weakest] - totals
-        if not powers.any():
-            powers = 1.0 * (empires != empires[weakest])
-        wheel = powers.cumsum()
-        winner = empires[np.searchsorted(wheel[:-1], rng.random() * wheel[-1], side="right")]
-        subjects = np.flatnonzero(rulers == empires[weakest])
-        if len(subjects) <= 2:  # Left with no colony, the empire falls.
-            rulers[subjects] = winner
-            return len(empires) - 1
-        colonies = subjects[subjects != empires[weakest]]
-        rulers[colonies[costs[colonies].argmax()]] = winner
-        return len(empires)
+@kernel
+def _assimilate(colonies: Ints, imperialists: Ints, beta: float, draws: Floats) -> None:
+    """There is one draw for each gene in which a colony differs from its imperialist."""
+    n_drawn = 0
+    for colony in range(len(colonies)):
+        for gene in range(colonies.shape[1]):
+            if colonies[colony, gene] != imperialists[colony, gene]:
+                if beta * draws[n_drawn] > 0.5:
+                    colonies[colony, gene] = imperialists[colony, gene]
+                n_drawn += 1
 
 
+@kernel
+def _revolt(colonies: Ints, rebels: Ints, n_values: int, draws: Floats) -> None:
+    for index in range(len(rebels)):
+        for change in range(draws.shape[1]):
+            gene = int(draws[index, change, 0] * colonies.shape[1])
+            colonies[rebels[index], gene] = int(draws[index, change, 1] * n_values)
+
+
+@kernel
 def _exchange(rulers: Ints, costs: Floats) -> None:
     """A colony that beats its imperialist takes its place."""
-    for colony in np.flatnonzero(costs < costs[rulers]):
+    for colony in range(len(rulers)):
         if costs[colony] < costs[rulers[colony]]:
-            rulers[rulers == rulers[colony]] = colony
+            _hand_over(rulers, rulers[colony], colony)
+
+
+@kernel
+def _compete(rulers: Ints, costs: Floats, zeta: float, draw: float) -> int:
+    """Give away the weakest empire's weakest colony. Returns the number of empires left."""
+    empires = [country for country in range(len(rulers)) if rulers[country] == country]
+    totals = [_total_cost(rulers, costs, empire, zeta) for empire in empires]
+    greatest = max(totals)
+    weakest = empires[totals.index(greatest)]
+    powers = [greatest - total for total in totals]
+    if max(powers) == 0:
+        powers = [1.0 * (empire != weakest) for empire in empires]
+    pointer, winner = draw * sum(powers), weakest
+    for index in range(len(empires)):
+        if powers[index] > 0 and pointer >= 0:
+            winner, pointer = empires[index], pointer - powers[index]
+
+    n_colonies, worst = 0, weakest
+    for country in range(len(rulers)):
+        if rulers[country] == weakest != country:
+            n_colonies += 1
+            if worst == weakest or costs[country] > costs[worst]:
+                worst = country
+    if n_colonies <= 1:  # Left with no colony, the empire falls.
+        _hand_over(rulers, weakest, winner)
+        return len(empires) - 1
+    rulers[worst] = winner
+    return len(empires)
+
+
+@kernel
+def _total_cost(rulers: Ints, costs: Floats, empire: int, zeta: float) -> float:
+    colonial, n_colonies = 0.0, 0
+    for country in range(len(rulers)):
+        if rulers[country] == empire != country:
+            colonial += min(costs[country], _HUGE)
+            n_colonies += 1
+    return float(min(costs[empire], _HUGE) + zeta * colonial / max(n_colonies, 1))
+
+
+@kernel
+def _hand_over(rulers: Ints, old: int, new: int) -> None:
+    for country in range(len(rulers)):
+        if rulers[country] == old:
+            rulers[country] = new

@@ -58,6 +58,7 @@ class LocalSearch:
             if costs.min() < cost:
                 current, cost, n_failed = trials[costs.argmin()], costs.min(), 0
                 trials = space.leads(current)
+                trials = trials[(trials != current).any(axis=1)]
             else:
                 trials = trials[:0]
             history.append(cost)

@@ -9,15 +9,15 @@ from clustevo.kit.arrays import Floats, Labels, frozen_floats, frozen_ints
 from clustevo.kit.compiled import kernel
 
 _BLOCK = 128  # Rows whose distances are computed side by side, in vector registers.
+_WORK_PER_CALL = 500_000_000  # Multiplications: a call returns soon enough to heed Ctrl-C.
 
 
 def nearest_centres(X: Floats, centres: Floats) -> tuple[Labels, Floats]:
     """Each row's nearest centre, and its squared distance from it."""
-    if centres.shape[1] != X.shape[1] or not len(centres):
-        raise ValueError(f"Centres of shape {centres.shape} do not fit rows of shape {X.shape}.")
+    _check_fit(X, centres)
     labels, errors = np.zeros(len(X), np.int64), np.empty(len(X))
     scratch = np.empty((X.shape[1] + 1, _BLOCK))
-    _assign(frozen_floats(X), frozen_floats(centres), scratch, labels, errors)
+    _assign(frozen_floats(X), np.array(centres, np.float64, order="C"), scratch, labels, errors)
     return labels, errors
 
 
@@ -25,9 +25,9 @@ def cluster_means(X: Floats, labels: Labels, n_clusters: int) -> Floats:
     """The mean row of each cluster; zero for an empty one. Negative labels are left out."""
     if len(labels) != len(X) or labels.max(initial=-1) >= n_clusters:
         raise ValueError(f"Expected {len(X)} labels below {n_clusters}.")
-    sums, sizes = np.zeros((n_clusters, X.shape[1])), np.zeros((n_clusters, 1))
-    _accumulate(frozen_floats(X), frozen_ints(labels), sums, sizes)
-    return sums / np.maximum(sizes, 1)
+    sums = np.empty((n_clusters, X.shape[1] + 1))
+    _accumulate(frozen_floats(X), frozen_ints(labels), sums)
+    return sums[:, :-1] / np.maximum(sums[:, -1:], 1)
 
 
 def seed_centres(X: Floats, n_clusters: int, rng: Generator) -> Floats:
@@ -54,14 +54,22 @@ def lloyd(
 
     Returns labels that use every cluster, the clusters' means, and the squared error.
     """
-    error = math.inf
-    for _ in range(max_iterations):
-        labels, errors = nearest_centres(X, centres)
-        fill_empty(labels, errors, len(centres))
-        centres = cluster_means(X, labels, len(centres))
-        previous, error = error, float(errors.sum())
-        if error >= previous * (1 - tolerance):
-            break
+    _check_fit(X, centres)
+    X, centres = frozen_floats(X), np.array(centres, np.float64, order="C")
+    labels, errors = np.zeros(len(X), np.int64), np.empty(len(X))
+    scratch, sums = np.empty((X.shape[1] + 1, _BLOCK)), np.empty((len(centres), X.shape[1] + 1))
+    step = max(_WORK_PER_CALL // (X.size * len(centres)), 1)
+    error, settled = math.inf, False
+    while max_iterations > 0 and not settled:
+        allowed = min(step, max_iterations)
+        done, error, settled = _iterate(
+            X, centres, allowed, float(tolerance), error, scratch, sums, labels, errors
+        )
+        max_iterations -= done
+        if not sums[:, -1].all():
+            fill_empty(labels, errors, len(centres))
+            centres = cluster_means(X, labels, len(centres))
+
     return labels, centres, error
 
 
@@ -71,6 +79,11 @@ def kmeans(
     """The best of `n_starts` runs of `lloyd` from `seed_centres`."""
     runs = (lloyd(X, seed_centres(X, n_clusters, rng)) for _ in range(n_starts))
     return min(runs, key=lambda run: run[2])
+
+
+def _check_fit(X: Floats, centres: Floats) -> None:
+    if centres.shape[1] != X.shape[1] or not len(centres):
+        raise ValueError(f"Centres of shape {centres.shape} do not fit rows of shape {X.shape}.")
 
 
 @kernel
@@ -99,13 +112,51 @@ def _assign(X: Floats, centres: Floats, scratch: Floats, labels: Labels, errors:
 
 
 @kernel
-def _accumulate(X: Floats, labels: Labels, sums: Floats, sizes: Floats) -> None:
+def _accumulate(X: Floats, labels: Labels, sums: Floats) -> None:
+    """Each cluster's sum of rows and, in a last column, its size."""
+    n_columns = X.shape[1]
+    for cluster in range(len(sums)):
+        for column in range(n_columns + 1):
+            sums[cluster, column] = 0.0
     for row in range(len(X)):
-        label = labels[row]
-        if label >= 0:
-            sizes[label, 0] += 1
+        if labels[row] >= 0:
+            cluster = np.uint64(labels[row])
+            sums[cluster, n_columns] += 1
+            for column in range(n_columns):
+                sums[cluster, column] += X[row, column]
+
+
+@kernel
+def _iterate(
+    X: Floats,
+    centres: Floats,
+    n_iterations: int,
+    tolerance: float,
+    error: float,
+    scratch: Floats,
+    sums: Floats,
+    labels: Labels,
+    errors: Floats,
+) -> tuple[int, float, bool]:
+    """Stops early if a cluster is empty. Returns the iterations, the error, and if it settled."""
+    for done in range(1, n_iterations + 1):
+        _assign(X, centres, scratch, labels, errors)
+        _accumulate(X, labels, sums)
+        previous, error, gain = error, 0.0, 0.0
+        for row in range(len(X)):
+            error += errors[row]
+        for cluster in range(len(centres)):
+            size = sums[cluster, -1]
+            if size == 0:
+                return done, error, error >= previous
             for column in range(X.shape[1]):
-                sums[label, column] += X[row, column]
+                mean = sums[cluster, column] / size
+                gain += size * (mean - centres[cluster, column]) ** 2
+                centres[cluster, column] = mean
+        error = max(error - gain, 0.0)
+        if gain <= error * tolerance / 4 or error >= previous * (1 - tolerance):
+            return done, error, True
+    return n_iterations, error, False
 
 
 @kernel

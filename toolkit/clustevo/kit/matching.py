@@ -6,6 +6,7 @@ from clustevo.kit.arrays import ABSENT, Floats, Ints, Labels, frozen_floats, fro
 from clustevo.kit.compiled import kernel
 
 _UNREACHED = 1 << 62
+_BLOCK = 1_024  # Rows whose tally stays in the processor's cache.
 
 
 def agreements(first: Ints, second: Ints) -> Ints:
@@ -40,13 +41,13 @@ def votes(
     if labels.max() >= n_clusters or weights.shape != (len(members),):
         raise ValueError(f"Expected labels below {n_clusters}, and a weight for each member.")
     names = translations(members, labels[None], n_clusters)
-    for member, known in zip(members, names, strict=True):
-        if spare_too and (known == ABSENT).any():
-            both = (member >= 0) & (labels >= 0)
-            table = np.bincount(
-                member[both] * n_clusters + labels[both], minlength=len(known) * n_clusters
-            )
-            np.copyto(known, table.reshape(-1, n_clusters).argmax(axis=1), where=known == ABSENT)
+    for index in np.flatnonzero((names == ABSENT).any(axis=1)) if spare_too else ():
+        member, known = members[index], names[index]
+        both = (member >= 0) & (labels >= 0)
+        table = np.bincount(
+            member[both] * n_clusters + labels[both], minlength=len(known) * n_clusters
+        )
+        np.copyto(known, table.reshape(-1, n_clusters).argmax(axis=1), where=known == ABSENT)
     tally = np.zeros((len(labels), n_clusters))
     _tally(frozen_ints(members), frozen_floats(weights), frozen_ints(names), tally)
     return tally
@@ -86,8 +87,8 @@ def _match(
                 table[here, there] = 0
         labels, others = first[left[pair]], second[right[pair]]
         for row in range(len(labels)):
-            if labels[row] >= 0 and others[row] >= 0:
-                table[labels[row], others[row]] += 1
+            if labels[row] | others[row] >= 0:
+                table[np.uint64(labels[row]), np.uint64(others[row])] += 1
         _hungarian(table, scratch)
         for there in range(table.shape[1]):
             here = scratch[0, there]
@@ -132,8 +133,11 @@ def _hungarian(table: Ints, scratch: Ints) -> None:
 
 @kernel
 def _tally(members: Ints, weights: Floats, names: Ints, tally: Floats) -> None:
-    for member in range(len(members)):
-        for row in range(members.shape[1]):
-            label = members[member, row]
-            if label >= 0 and names[member, label] != ABSENT:
-                tally[row, names[member, label]] += weights[member]
+    for start in range(0, len(tally), _BLOCK):
+        block = tally[start : start + _BLOCK]
+        for member in range(len(members)):
+            labels, known, weight = members[member, start:], names[member], weights[member]
+            for row in range(len(block)):
+                name = known[np.uint64(labels[row])] if labels[row] >= 0 else ABSENT
+                if name != ABSENT:
+                    block[row, np.uint64(name)] += weight

@@ -16,14 +16,27 @@ def canonical(labels: ArrayLike) -> Labels:
     >>> canonical([7, 7, -1, 2, 7]).tolist()
     [0, 0, -1, 1, 0]
     """
+    return _renamed(labels)[0]
+
+
+def count_clusters(partitions: ArrayLike) -> Ints:
+    """The number of clusters in each partition.
+
+    >>> count_clusters([[7, 7, -1, 2], [0, 0, 0, 0]]).tolist()
+    [2, 1]
+    """
+    return _renamed(partitions)[1]
+
+
+def _renamed(labels: ArrayLike) -> tuple[Labels, Ints]:
     renamed = np.array(labels, dtype=np.int64, order="C")
-    if renamed.size == 0:
-        return renamed
-    if renamed.max() > renamed.size:  # Keeps the table of new names small.
-        present = renamed >= 0
+    partitions, greatest = np.atleast_2d(renamed), renamed.max(initial=ABSENT)
+    if greatest > renamed.size:  # Keeps the table of new names small.
+        present, greatest = renamed >= 0, renamed.size
         renamed[present] = np.unique(renamed[present], return_inverse=True)[1]
-    _rename(np.atleast_2d(renamed), np.empty(max(renamed.max() + 1, 0), np.int64))
-    return renamed
+    counts = np.empty(len(partitions), np.int64)
+    _rename(partitions, np.empty(greatest + 1, np.int64), counts)
+    return renamed, counts
 
 
 def as_population(candidates: ArrayLike, n_rows: int) -> Ints:
@@ -82,8 +95,9 @@ def _compare(labels: Labels, others: Ints) -> tuple[Floats, Floats]:
 
 
 @kernel
-def _rename(partitions: Ints, names: Ints) -> None:
-    for labels in partitions:
+def _rename(partitions: Ints, names: Ints, counts: Ints) -> None:
+    for index in range(len(partitions)):
+        labels = partitions[index]
         for label in range(len(names)):
             names[label] = ABSENT
         n_names = 0
@@ -93,6 +107,7 @@ def _rename(partitions: Ints, names: Ints) -> None:
                 names[label] = n_names
                 n_names += 1
             labels[row] = names[label] if label >= 0 else ABSENT
+        counts[index] = n_names
 
 
 @kernel

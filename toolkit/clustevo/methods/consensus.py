@@ -71,7 +71,7 @@ def consensus(
     if not seen.all():
         raise InputError(f"No member labels row {seen.argmin()}. Leave that row out, or label it.")
     if n_clusters is None:
-        n_clusters = int(np.bincount(ensemble.labels.max(axis=1) + 1, ensemble.shares).argmax())
+        n_clusters = int(np.bincount(ensemble.cluster_counts, ensemble.shares).argmax())
     n_clusters = check_positive("n_clusters", n_clusters)
     search = median_partition(
         Evidence(ensemble=ensemble),
@@ -121,7 +121,7 @@ def cluster_stability(ensemble: Ensemble, labels: Labels) -> Floats:
 
 def _promising(ensemble: Ensemble, n_clusters: int) -> list[Labels]:
     """The distinct members that are nearest in their number of clusters, and then heaviest."""
-    misfit = np.abs(ensemble.labels.max(axis=1) + 1 - n_clusters)
+    misfit = np.abs(ensemble.cluster_counts - n_clusters)
     order = np.lexsort((-ensemble.weights, misfit, ensemble.shares < 1e-3 * ensemble.shares.max()))
     limit = min(max(_SEED_CELLS // ensemble.n_rows, _FEWEST_SEEDS), _MOST_SEEDS)
     distinct = {labels.tobytes(): labels for labels in ensemble.labels[order[:limit]]}

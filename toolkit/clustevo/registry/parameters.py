@@ -36,7 +36,7 @@ def check_parameter_names(
     owner: str, factory: Callable[..., object], given: Mapping[str, object]
 ) -> None:
     """Raise for a keyword that `factory` does not take, and offer the nearest that it does."""
-    taken = _signature(factory)
+    taken = _signature(factory) if given else {}
     if any(parameter.kind is parameter.VAR_KEYWORD for parameter in taken.values()):
         return
     for name in given:

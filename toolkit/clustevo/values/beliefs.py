@@ -52,10 +52,12 @@ def infer_beliefs(log_likelihoods: Floats, constraints: Constraints) -> Beliefs:
 
 def softmax(log_likelihoods: Floats) -> Floats:
     """Each row of log-likelihoods as probabilities, none of them exactly 0."""
-    chances = np.subtract(log_likelihoods, log_likelihoods.max(axis=1, keepdims=True), order="C")
-    np.exp(np.maximum(chances, np.log(_TINY), out=chances), out=chances)
-    chances /= chances.sum(axis=1, keepdims=True)
-    return np.asarray(chances, np.float64)
+    # NumPy is slow along short rows, but its exp is the faster one.
+    chances = np.array(log_likelihoods, np.float64, order="C")
+    _subtract_peaks(chances)
+    np.exp(chances, out=chances)
+    chances /= (chances @ np.ones(chances.shape[1]))[:, None]
+    return chances
 
 
 class BeliefNetwork:
@@ -74,10 +76,12 @@ class BeliefNetwork:
         self._shape = (n_rows, n_clusters)
         links, self.votes, self._link_of_pair = constraints.distinct_links()
         # Each link is two arcs. Sorted by their tails, the arcs of one row lie side by side.
-        order = np.argsort(links.ravel(), kind="stable")
-        arc_of_end = np.argsort(order)
-        self._rows, starts = np.unique(links.ravel()[order], return_index=True)
-        self._starts = np.append(starts, len(order))
+        order = np.argsort(links.ravel() * links.size + np.arange(links.size))
+        arc_of_end = np.empty_like(order)
+        arc_of_end[order] = np.arange(len(order))
+        tails = links.ravel()[order]
+        starts = np.flatnonzero(np.diff(tails, prepend=-1))
+        self._rows, self._starts = tails[starts], np.append(starts, len(order))
         self._reverse, self._link_of_arc = arc_of_end[order ^ 1], order // 2
         self._cavities = np.full((len(order), n_clusters), 1 / n_clusters)
         self._together = np.empty(len(links))
@@ -111,7 +115,7 @@ class BeliefNetwork:
 
     def _sweep(self, chances: Floats, probabilities: Floats) -> None:
         labelled = self._labelled
-        probabilities[self._rows] = chances[self._rows]
+        probabilities[self._rows] = chances.take(self._rows, axis=0)
         probabilities[labelled] = chances[labelled] * self._label_evidence
         log_odds = self._log_odds(self.votes)
         _pass_messages(
@@ -157,12 +161,25 @@ class BeliefNetwork:
 
     def _suspicion(self, probabilities: Floats) -> Floats:
         first, second = self._constraints.pairs.T
-        together = np.einsum("ij,ij->i", probabilities[first], probabilities[second])
+        together = np.einsum(
+            "ij,ij->i", probabilities.take(first, 0), probabilities.take(second, 0)
+        )
         together[first == second] = 1
         linked = self._link_of_pair >= 0
         posterior = expit(logit(self._together.clip(0, 1)) + self._log_odds(self.votes))
         together[linked] = posterior[self._link_of_pair[linked]]
         return np.asarray(np.where(self._constraints.must, 1 - together, together).clip(0, 1))
+
+
+@kernel
+def _subtract_peaks(values: Floats) -> None:
+    floor = np.log(_TINY)
+    for row in range(len(values)):
+        peak = -np.inf
+        for column in range(values.shape[1]):
+            peak = max(peak, values[row, column])
+        for column in range(values.shape[1]):
+            values[row, column] = max(values[row, column] - peak, floor)
 
 
 @kernel

@@ -75,7 +75,7 @@ class Constraints:
 
     def check(self, n_rows: int) -> None:
         """Raise unless every constraint makes sense for `n_rows` rows."""
-        outside = ((self.pairs < 0) | (self.pairs >= n_rows)).any(axis=1)
+        outside = np.logical_or(*((self.pairs < 0) | (self.pairs >= n_rows)).T)
         reflexive = (self.pairs[:, 0] == self.pairs[:, 1]) & ~self.must
         for wrong, cause in (
             (outside, f"names a row outside 0 to {n_rows - 1}"),
@@ -115,7 +115,7 @@ class Constraints:
         >>> [part.tolist() for part in hints.distinct_links()]
         [[[0, 1], [1, 2]], [1.0, -1.0], [0, 0, -1, 1]]
         """
-        low, high = np.sort(self.pairs, axis=1).T
+        low, high = np.minimum(*self.pairs.T), np.maximum(*self.pairs.T)
         counts = (low < high) & (self.weights > 0)
         base = high.max(initial=0) + 1
         keys, links = np.unique((low * base + high)[counts], return_inverse=True)
@@ -134,6 +134,8 @@ class Constraints:
         >>> Constraints.of(4, partial_labels=[0, 1, -1, 0]).as_pairs(2).pairs.tolist()
         [[0, 3], [0, 1]]
         """
+        if self.partial_labels is None:
+            return self
         rows, classes = self.labelled_rows()
         order = np.argsort(classes, kind="stable")
         chains = np.column_stack([rows[order[:-1]], rows[order[1:]]])[np.diff(classes[order]) == 0]

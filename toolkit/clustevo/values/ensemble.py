@@ -1,5 +1,6 @@
 """Many partitions of the same rows."""
 
+import functools
 from collections.abc import Iterable
 from typing import Self
 
@@ -65,10 +66,15 @@ class Ensemble:
     def n_rows(self) -> int:
         return int(self.labels.shape[1])
 
+    @functools.cached_property
+    def cluster_counts(self) -> Ints:
+        """Each member's number of clusters."""
+        return frozen_ints(self.labels.max(axis=1) + 1)
+
     @property
     def shares(self) -> Floats:
         """The weights as shares of 1, with none for a member that saw no row."""
-        weights: Floats = self.weights * (self.labels.max(axis=1) >= 0)
+        weights: Floats = self.weights * (self.cluster_counts > 0)
         return weights / (weights.sum() or 1.0)
 
     def take(self, members: ArrayLike) -> Self:

@@ -56,6 +56,7 @@ class CopKMeans(ConstrainedClusterer):
         turns = groups.group_of_row[rng.permutation(len(X))]
         turns = turns[np.diff(starts)[turns] > 0]
         centres, error = seed_centres(X, n_clusters, rng), math.inf
+        labels = np.full(len(X), ABSENT)
         for _ in range(self.max_iterations):
             homes, errors = nearest_centres(means, centres)
             placed, barred_for = np.full(len(groups), ABSENT), np.full(n_clusters, ABSENT)
@@ -64,7 +65,9 @@ class CopKMeans(ConstrainedClusterer):
                 row = int(np.argmax(groups.group_of_row == stuck))
                 raise UnmetConstraintsError(f"Every cluster is barred to row {row}.", [row])
             fill_empty(homes, errors, n_clusters)
-            labels = homes[groups.group_of_row]
+            before, labels = labels, homes[groups.group_of_row]
+            if np.array_equal(before, labels):
+                break
             centres = cluster_means(X, labels, n_clusters)
             previous, error = error, float(errors @ sizes)
             if error >= previous * (1 - self.tolerance):

@@ -64,9 +64,9 @@ class _Quantizer(ConstrainedClusterer):
             kept = kept.take(order, axis=1)
             runs = Runs.start(len(masks), len(X), centres, self.max_iterations)
             scratch = Scratch.of(len(X), len(order), n_clusters, X.shape[1])
-            while runs.iterations_left.any():
+            while np.count_nonzero(runs.iterations_left):
                 advance(X, columns, pairs, kept, self._variant, n_steps, runs, scratch)
-            for run in np.flatnonzero((runs.sizes == 0).any(axis=1)):
+            for run in set(np.nonzero(runs.sizes == 0)[0]):
                 errors = ((X - runs.centres[run, runs.labels[run]]) ** 2).sum(axis=1)
                 fill_empty(runs.labels[run], errors, n_clusters)
             return runs.labels

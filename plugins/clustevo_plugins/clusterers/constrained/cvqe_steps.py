@@ -34,7 +34,7 @@ class Runs(NamedTuple):
     def start(cls, n_runs: int, n_rows: int, centres: Floats, n_iterations: int) -> "Runs":
         return cls(
             np.full((n_runs, n_rows), ABSENT),
-            np.tile(centres.astype(np.float64), (n_runs, 1, 1)),
+            np.full((n_runs, *centres.shape), centres, np.float64),
             np.zeros((n_runs, *centres.shape)),
             np.zeros((n_runs, len(centres))),
             np.full(n_runs, n_iterations),

@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from clustevo.errors import PluginError
 from clustevo.kit.arrays import Bools, Ints, Labels, frozen_bools
+from clustevo.kit.partitions import count_clusters
 from clustevo.protocols.constrained import MaskClusterer, MaskDecoder, ModelClusterer
 from clustevo.registry.guards import GuardedClusterer
 from clustevo.values.groups import UnmetConstraintsError
@@ -67,15 +68,13 @@ def _checked_labels(
     labels = clusterer.call(np.asarray, returned)
     if labels.shape != shape or labels.dtype.kind not in "iub":
         raise _broken(clusterer, f"integers of shape {shape}, not {labels.dtype} {labels.shape}")
-    if labels.min() < 0 or labels.max() >= n_clusters:
+    partitions = np.atleast_2d(labels).astype(np.int64, copy=False)
+    if partitions.view(np.uint64).max() >= n_clusters:  # Read as unsigned, a negative one is huge.
         found = f"{labels.min()} to {labels.max()}"
         raise _broken(clusterer, f"labels from 0 to {n_clusters - 1}, not {found}")
-    partitions = np.atleast_2d(labels).astype(np.int64)
-    used = np.zeros((len(partitions), n_clusters), bool)
-    used[np.arange(len(partitions))[:, None], partitions] = True
-    if not used.all():
-        raise _broken(clusterer, f"{n_clusters} clusters, not {used.sum(axis=1).min()}")
-    return partitions.reshape(shape)
+    if (fewest := count_clusters(partitions).min()) < n_clusters:
+        raise _broken(clusterer, f"{n_clusters} clusters, not {fewest}")
+    return partitions.reshape(shape).copy()
 
 
 def _describes(model: object, sample: Sample, n_clusters: int) -> bool:

@@ -40,8 +40,9 @@ def mask_objective(
 
     def objective(population: Ints) -> Floats:
         progress(STAGE, 0, 1)
-        masks = np.asarray(population, bool)
-        keys = [bits.tobytes() for bits in np.packbits(masks, axis=1)]
+        masks = np.ascontiguousarray(population, bool)
+        bits = np.packbits(masks, axis=1)
+        keys = bits.view(f"V{bits.shape[1]}").ravel().tolist()
         new = {key: index for index, key in enumerate(keys) if key not in known}
         fresh = masks[list(new.values())]
         batches = [fresh[start : start + batch_size] for start in range(0, len(new), batch_size)]

@@ -82,7 +82,7 @@ class Scan:
         members = workshop.run(_STAGE, self._clusterers, [UNPERTURBED], tried)
         if not members:
             raise workshop.all_failed()
-        self._partitions: dict[int, dict[str, Labels]] = {
+        self.partitions: dict[int, dict[str, Labels]] = {
             count: {
                 name: found[i]
                 for (name, _), found in members.items()
@@ -92,7 +92,7 @@ class Scan:
         }
         self.parts = {
             count: evidence.first_impressions(partitions, surveyor, hints)
-            for count, partitions in self._partitions.items()
+            for count, partitions in self.partitions.items()
         }
         for count in self._counts:
             leaks = [parts["worst_leak"] for parts in self.parts.get(count + 1, {}).values()]
@@ -106,7 +106,7 @@ class Scan:
             X = self._workshop.sample.X
             scores = {
                 count: max(
-                    (float(k_score(X, labels)) for labels in self._partitions[count].values()),
+                    (float(k_score(X, labels)) for labels in self.partitions[count].values()),
                     default=-math.inf,
                 )
                 for count in self._counts
@@ -127,7 +127,7 @@ class Scan:
             if max(scores, key=scores.__getitem__) not in waiting:
                 return scores
             waiting.sort(key=scores.__getitem__, reverse=True)
-            self._measure_stability(waiting[:_SHORTLIST])
+            self.measure_stability(waiting[:_SHORTLIST])
             del waiting[:_SHORTLIST]
 
     def _best(self, count: int) -> tuple[float, evidence.Parts]:
@@ -137,12 +137,12 @@ class Scan:
         scored = [(evidence.score(parts, evidence.FOR_COUNT), parts) for parts in candidates]
         return max(scored, key=lambda pair: pair[0], default=(-math.inf, {}))
 
-    def _measure_stability(self, counts: Sequence[int]) -> None:
+    def measure_stability(self, counts: Sequence[int]) -> None:
         n_copies = len(self._recipe.perturbers)
         copies = range(max(n_copies - FIRST_COPIES + 1, 0), n_copies)
         members = self._workshop.run(_STAGE, self._clusterers, copies, counts)
         for index, count in enumerate(counts):
-            for name, labels in self._partitions[count].items():
+            for name, labels in self.partitions[count].items():
                 repeats = [found[index] for (maker, _), found in members.items() if maker == name]
                 self.parts[count][name]["stability"] = evidence.likeness(labels, repeats)
 

@@ -61,7 +61,7 @@ def _nearest_member(
         search = recipe.optimizer.minimize(recipe.fitness.bind(evidence), space, rng)
     n_seen = (ensemble.labels != ABSENT).sum(axis=1)
     closeness = agreements(search.best[None], ensemble.labels)[0] / n_seen
-    eligible = ensemble.labels.max(axis=1) + 1 == n_clusters
+    eligible = ensemble.cluster_counts == n_clusters
     if not eligible.any():
         raise InputError(f"decision='nearest' needs a member with {n_clusters} clusters: none has.")
     nearest = np.flatnonzero(eligible & (closeness == closeness[eligible].max()))

@@ -16,7 +16,7 @@ from clustevo.methods.robust.views import View, views_of
 from clustevo.methods.robust.workshop import Workshop
 from clustevo.values.constraints import Constraints
 
-_FAVOUR = 3.0  # The lead in score by which the less likely units must win.
+FAVOUR = 3.0  # The lead in score by which the less likely units must win.
 
 
 class Choice(NamedTuple):
@@ -48,7 +48,7 @@ def choose(
 
 def _merit(choice: Choice) -> tuple[bool, float]:
     """Units that show structure beat those that show none."""
-    return choice.n_clusters > 1, max(choice.k_scores.values()) + _FAVOUR * choice.view.favoured
+    return choice.n_clusters > 1, max(choice.k_scores.values()) + FAVOUR * choice.view.favoured
 
 
 def _try(
