@@ -120,10 +120,10 @@ def _accumulate(X: Floats, labels: Labels, sums: Floats) -> None:
             sums[cluster, column] = 0.0
     for row in range(len(X)):
         if labels[row] >= 0:
-            cluster = np.uint64(labels[row])
-            sums[cluster, n_columns] += 1
+            home = np.uint64(labels[row])
+            sums[home, n_columns] += 1
             for column in range(n_columns):
-                sums[cluster, column] += X[row, column]
+                sums[home, column] += X[row, column]
 
 
 @kernel

@@ -29,14 +29,14 @@ FOR_ALGORITHM = {
 """An algorithm's score is the sum of its parts times these. Its weight grows as exp(score)."""
 
 FOR_COUNT = {
-    "stability": 20.0,
-    "agreement": 12.0,
-    "valley": 10.0,
-    "isolation": 10.0,
-    "likelihood": 3.0,
-    "shape": 18.0,
-    "balance": 6.0,
-    "next_leak": 2.0,
+    "stability": 25.0,
+    "agreement": 13.0,
+    "valley": 16.0,
+    "isolation": 11.0,
+    "likelihood": 7.0,
+    "shape": 21.0,
+    "balance": 10.0,
+    "next_leak": 3.0,
     "constraints": 1.0,
 }
 """The same, for comparing partitions with different numbers of clusters."""
