@@ -22,7 +22,6 @@ from clustevo.methods.robust import evidence
 from clustevo.methods.robust.cluster_count import CountRequest, Scan
 from clustevo.methods.robust.geometry import Surveyor
 from clustevo.methods.robust.hints import Hints
-from clustevo.methods.robust.pipeline import FAVOUR
 from clustevo.methods.robust.recipe import Recipe
 from clustevo.methods.robust.trial import Trial
 from clustevo.methods.robust.views import views_of
@@ -79,7 +78,7 @@ def candidates(dataset, names) -> Candidates:
         for parts, partitions in judged:
             for name, labels in partitions.items():
                 ari = adjusted_rand(truth[sample.rows], labels).item()
-                rows.append(([parts[name][part] for part in names], FAVOUR * view.favoured, ari))
+                rows.append(([parts[name][part] for part in names], view.favour, ari))
     return Candidates(*map(np.array, zip(*rows, strict=True)))
 
 

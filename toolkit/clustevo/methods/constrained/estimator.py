@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from clustevo.errors import InputError
 from clustevo.kit.arrays import Floats, Ints, Labels
+from clustevo.kit.outliers import far_outliers
 from clustevo.kit.partitions import canonical
 from clustevo.methods.constrained import selection
 from clustevo.methods.constrained.guards import checked_fit, fit_mask
@@ -48,7 +49,7 @@ class ConstrainedClustering(ComposedEstimator):
         Keep every constraint, or raise an `UnmetConstraintsError` that names the rows in conflict:
         an `ImpossibleConstraintsError` if it is proven that no partition can.
     scale : "auto", True or False, default="auto"
-        Whether to z-score the columns.
+        Whether to z-score the columns. "auto" does, by the rows that are not far outliers.
     random_state : int, generator or None, default=None
         The source of all randomness.
     n_jobs : int or None, default=None
@@ -129,7 +130,7 @@ class ConstrainedClustering(ComposedEstimator):
         constraints = Constraints.of(
             len(data), must_link, cannot_link, partial_labels, pair_weights
         )
-        scaling = Scaling.standard(data) if self.scale else Scaling.none(data)
+        scaling = _scaling(data, self.scale)
         sample = Sample(scaling.transform(data), constraints=constraints)
         n_clusters = check_cluster_count(self.n_clusters, sample.X)
         groups = LinkedGroups.of(constraints, len(sample), n_clusters) if self.hard else None
@@ -187,6 +188,14 @@ class ConstrainedClustering(ComposedEstimator):
         self.selected_, fit = fit_mask(clusterer, sample, best, n_clusters, start)
         report(selection.STAGE, 1, 1)
         return fit
+
+
+def _scaling(X: Floats, scale: bool | str) -> Scaling:
+    scaling = Scaling.standard(X) if scale else Scaling.none(X)
+    if scale == "auto" and (far := far_outliers(scaling.transform(X))).any():
+        ordinary = Scaling.standard(X[~far])
+        return ordinary if len(ordinary.columns) == len(scaling.columns) else scaling
+    return scaling
 
 
 def _model_of(X: Floats, labels: Labels, rng: Generator) -> Mixture:

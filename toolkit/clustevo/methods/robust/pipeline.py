@@ -16,8 +16,6 @@ from clustevo.methods.robust.views import View, views_of
 from clustevo.methods.robust.workshop import Workshop
 from clustevo.values.constraints import Constraints
 
-FAVOUR = 3.0  # The lead in score by which the less likely units must win.
-
 
 class Choice(NamedTuple):
     """The units and the number of clusters that the evidence supports best."""
@@ -48,7 +46,7 @@ def choose(
 
 def _merit(choice: Choice) -> tuple[bool, float]:
     """Units that show structure beat those that show none."""
-    return choice.n_clusters > 1, max(choice.k_scores.values()) + FAVOUR * choice.view.favoured
+    return choice.n_clusters > 1, max(choice.k_scores.values()) + choice.view.favour
 
 
 def _try(

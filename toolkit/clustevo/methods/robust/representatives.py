@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from clustevo.kit.arrays import Bools, Floats, Ints, is_sparse
+from clustevo.kit.arrays import Bools, Ints, is_sparse
 from clustevo.kit.neighbours import nearest
 from clustevo.values.landmarks import Atlas
 from clustevo.values.sample import Sample
 from clustevo.values.scaling import Scaling
 
-_FEW_ROWS = 30  # Below this, no row is called a repeat or an outlier.
-_COMPANY = 5  # So many rows together are a cluster, however far away.
+_FEW_ROWS = 30  # Below this, no row is called a repeat.
 _POOL_PER_ROW = 25
 _WIDE_CIRCLE, _NARROW_CIRCLE = 16, 8
 
@@ -50,17 +49,6 @@ def thinned(twins: Ints) -> Bools:
     occurrence = np.empty_like(twins)
     occurrence[order] = np.arange(len(twins)) - (counts.cumsum() - counts)[twins[order]]
     return np.asarray(occurrence % int(np.median(counts[counts > 0])) == 0)
-
-
-def far_outliers(X: Floats) -> Bools:
-    """The rows that have no company within the width of the bulk of the data."""
-    far = np.zeros(len(X), bool)
-    radii = np.linalg.norm(X - np.median(X, axis=0), axis=1)
-    width = 2 * np.quantile(radii, 0.9)
-    suspects = np.flatnonzero(radii > width / 2 * 1.5)
-    if len(X) >= _FEW_ROWS and width > 0 and len(suspects):
-        far[suspects] = nearest(X[suspects], X, _COMPANY + 1).distances[:, -1] > width
-    return far
 
 
 def rare_rows(X: Any, scaling: Scaling, drawn: Sample, rng: Generator) -> Ints:

@@ -1,5 +1,6 @@
 """The coordinates in which the data is clustered: one set, or two if its units are in doubt."""
 
+import math
 from typing import Any, NamedTuple
 
 import attrs
@@ -8,6 +9,7 @@ from numpy.random import Generator
 
 from clustevo.errors import InputError
 from clustevo.kit.arrays import Floats, Ints, is_sparse
+from clustevo.kit.outliers import far_outliers
 from clustevo.kit.projection import leading_eigenpairs
 from clustevo.methods.inputs import too_few_rows
 from clustevo.methods.robust import representatives
@@ -20,14 +22,15 @@ WIDE_COLUMNS = 1_024
 _PROJECTED_COLUMNS = 128
 _EMBEDDED_COLUMNS = 32
 _SAME_UNITS, _MIXED_UNITS = 2.0, 10.0  # Ratios of the widest column's spread to the narrowest's.
+_FAVOUR, _MOST_POWERS = 3.0, 3
 
 
 class View(NamedTuple):
-    """The representative rows in one choice of units, and whether that choice is the likelier."""
+    """The representative rows in one choice of units, and that choice's head start in score."""
 
     scaling: Scaling
     sample: Sample
-    favoured: bool
+    favour: float
 
 
 def views_of(
@@ -50,14 +53,14 @@ def views_of(
     scalings = _scalings(X, rows, recipe)
     # Z-scores come last. They show an outlier in any column, whatever its units.
     first_look = sample(scalings[-1][0], rows)
-    ordinary = ~representatives.far_outliers(first_look.X)
+    ordinary = ~far_outliers(first_look.X)
     if not ordinary.all() and len(np.unique(twins[ordinary])) >= least_k:
         rows = rows[ordinary]
         scalings = _scalings(X, rows, recipe)
         first_look = sample(scalings[-1][0], rows)
     if was_drawn:
         rows = np.union1d(rows, representatives.rare_rows(X, scalings[-1][0], first_look, rng))
-    return [View(scaling, sample(scaling, rows), favoured) for scaling, favoured in scalings]
+    return [View(scaling, sample(scaling, rows), favour) for scaling, favour in scalings]
 
 
 def _distinct_rows(X: Any, count: int) -> Ints:
@@ -67,23 +70,25 @@ def _distinct_rows(X: Any, count: int) -> Ints:
     return distinct[:count]
 
 
-def _scalings(X: Any, rows: Ints, recipe: Recipe) -> list[tuple[Scaling, bool]]:
+def _scalings(X: Any, rows: Ints, recipe: Recipe) -> list[tuple[Scaling, float]]:
     if recipe.metric == "precomputed":
-        return [(_embedding(X[np.ix_(rows, rows)], rows), True)]
+        return [(_embedding(X[np.ix_(rows, rows)], rows), 0.0)]
     drawn = X[rows]
     if is_sparse(drawn) and drawn.shape[1] <= WIDE_COLUMNS:
         drawn = drawn.toarray()
     if recipe.scale != "auto":
-        choices = [(bool(recipe.scale), True)]
+        choices = [(bool(recipe.scale), 0.0)]
     elif (
         recipe.metric == "cosine"
         or is_sparse(drawn)
         or (ratio := _spread_ratio(drawn)) < _SAME_UNITS
     ):
-        choices = [(False, True)]
-    else:
-        choices = [(False, ratio < _MIXED_UNITS), (True, ratio >= _MIXED_UNITS)]
-    return [(_scaling(drawn, scaled, recipe), favoured) for scaled, favoured in choices]
+        choices = [(False, 0.0)]
+    elif ratio < _MIXED_UNITS:
+        choices = [(False, _FAVOUR), (True, 0.0)]
+    else:  # The more powers of ten lie between the columns, the less their units can mean.
+        choices = [(False, 0.0), (True, _FAVOUR * min(math.log10(ratio), _MOST_POWERS))]
+    return [(_scaling(drawn, scaled, recipe), favour) for scaled, favour in choices]
 
 
 def _spread_ratio(X: Floats) -> float:

@@ -8,6 +8,7 @@ from clustevo import ClusterFit, Mixture, Sample, infer_beliefs
 from clustevo.kit import fields
 from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo.kit.centres import fill_empty
+from clustevo.kit.outliers import far_outliers
 from clustevo.kit.projection import principal_components
 from clustevo_plugins.clusterers.constrained.base import ConstrainedClusterer
 from clustevo_plugins.clusterers.constrained.gmm.choice import SHAPES, bend, soften, vote
@@ -34,7 +35,7 @@ class ConstrainedMixture(ConstrainedClusterer):
     max_iterations: int = fields.integer(25, low=1)
 
     def fit_model(self, sample: Sample, n_clusters: int, rng: Generator) -> ClusterFit:
-        order = _sampling_order(sample, rng)
+        order = _without_outliers(_sampling_order(sample, rng), sample, n_clusters)
         n_searched = max(_SEARCH_ROWS, _ROWS_PER_CLUSTER * n_clusters)
         origin, axes = _frame(sample.X[np.sort(order[:n_searched])], max(_MAX_AXES, n_clusters))
 
@@ -46,10 +47,10 @@ class ConstrainedMixture(ConstrainedClusterer):
         shapes = [shape for shape in SHAPES if _affordable(shape, rows, n_clusters)]
         starts = starting_points(rows, n_clusters, self.n_starts, rng)
         shape, model = vote(rows, shapes, starts, self.max_iterations)
-        if len(rows) < min(len(sample), _CHOICE_ROWS):
+        if len(rows) < min(len(order), _CHOICE_ROWS):
             rows = part(_CHOICE_ROWS)
             shape, model = vote(rows, shapes, [_posterior(model, rows)], _CHOICE_ITERATIONS)
-        if len(rows) < len(sample):
+        if len(rows) < len(order):
             many = part(_REFINE_ROWS)
             _, model = vote(many, [shape], [_posterior(model, many)], _REFINE_ITERATIONS)
         model = soften(model, rows)
@@ -84,6 +85,14 @@ def _sampling_order(sample: Sample, rng: Generator) -> Ints:
     turns[labelled] = rng.permutation(len(labelled))
     np.minimum.at(turns, constraints.pairs.ravel(), rng.permutation(len(constraints)).repeat(2))
     return np.argsort(turns, kind="stable")
+
+
+def _without_outliers(order: Ints, sample: Sample, n_clusters: int) -> Ints:
+    """Far rows shape no cluster, unless the other rows are too few to fill them all."""
+    far = far_outliers(sample.X)
+    if not far.any() or len(np.unique(sample.X[~far], axis=0)) < n_clusters:
+        return order
+    return order[~far[order]]
 
 
 def _affordable(shape: Shape, sample: Sample, n_clusters: int) -> bool:
