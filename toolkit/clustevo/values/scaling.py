@@ -7,6 +7,22 @@ import numpy as np
 
 from clustevo.kit.arrays import Floats, Ints, dense, frozen_floats, frozen_ints, is_sparse
 
+LIKE_UNITS = 3.0
+"""Below this `spread_ratio`, the columns are taken to share a unit."""
+
+_QUARTILE_ROWS = 5_000
+
+
+def spread_ratio(X: Floats) -> float:
+    """The widest column's spread over the narrowest's.
+
+    Columns that mostly hold one value are narrow in any unit, so they are no sign of one.
+    """
+    spreads = X.std(axis=0)
+    lower, upper = np.quantile(X[:: max(len(X) // _QUARTILE_ROWS, 1)], [0.25, 0.75], axis=0)
+    varied = spreads[upper > lower]
+    return float(spreads.max() / varied.min()) if len(varied) else 1.0
+
 
 @attrs.frozen(eq=False)
 class Scaling:

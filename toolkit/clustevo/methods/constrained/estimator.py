@@ -25,7 +25,7 @@ from clustevo.values.constraints import Constraints
 from clustevo.values.groups import LinkedGroups
 from clustevo.values.mixture import ClusterFit, Mixture, NeighbourVote
 from clustevo.values.sample import Sample
-from clustevo.values.scaling import Scaling
+from clustevo.values.scaling import LIKE_UNITS, Scaling, spread_ratio
 from clustevo.values.search import SearchResult, SearchSpace
 
 _MAX_VOTERS = 5_000
@@ -49,7 +49,8 @@ class ConstrainedClustering(ComposedEstimator):
         Keep every constraint, or raise an `UnmetConstraintsError` that names the rows in conflict:
         an `ImpossibleConstraintsError` if it is proven that no partition can.
     scale : "auto", True or False, default="auto"
-        Whether to z-score the columns. "auto" does, by the rows that are not far outliers.
+        Whether to z-score the columns. "auto" does if their spreads differ, and leaves far
+        outliers out of the reckoning.
     random_state : int, generator or None, default=None
         The source of all randomness.
     n_jobs : int or None, default=None
@@ -191,7 +192,9 @@ class ConstrainedClustering(ComposedEstimator):
 
 
 def _scaling(X: Floats, scale: bool | str) -> Scaling:
-    scaling = Scaling.standard(X) if scale else Scaling.none(X)
+    if not scale or (scale == "auto" and spread_ratio(X) < LIKE_UNITS):
+        return Scaling.none(X)
+    scaling = Scaling.standard(X)
     if scale == "auto" and (far := far_outliers(scaling.transform(X))).any():
         ordinary = Scaling.standard(X[~far])
         return ordinary if len(ordinary.columns) == len(scaling.columns) else scaling

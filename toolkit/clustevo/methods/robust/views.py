@@ -16,12 +16,12 @@ from clustevo.methods.robust import representatives
 from clustevo.methods.robust.recipe import Recipe
 from clustevo.values.constraints import Constraints
 from clustevo.values.sample import Sample
-from clustevo.values.scaling import Scaling
+from clustevo.values.scaling import LIKE_UNITS, Scaling, spread_ratio
 
 WIDE_COLUMNS = 1_024
 _PROJECTED_COLUMNS = 128
 _EMBEDDED_COLUMNS = 32
-_SAME_UNITS, _MIXED_UNITS = 2.0, 10.0  # Ratios of the widest column's spread to the narrowest's.
+_MIXED_UNITS = 10.0  # From this `spread_ratio`, z-scores are the likelier view.
 _FAVOUR, _MOST_POWERS = 3.0, 3
 
 
@@ -79,9 +79,7 @@ def _scalings(X: Any, rows: Ints, recipe: Recipe) -> list[tuple[Scaling, float]]
     if recipe.scale != "auto":
         choices = [(bool(recipe.scale), 0.0)]
     elif (
-        recipe.metric == "cosine"
-        or is_sparse(drawn)
-        or (ratio := _spread_ratio(drawn)) < _SAME_UNITS
+        recipe.metric == "cosine" or is_sparse(drawn) or (ratio := spread_ratio(drawn)) < LIKE_UNITS
     ):
         choices = [(False, 0.0)]
     elif ratio < _MIXED_UNITS:
@@ -89,14 +87,6 @@ def _scalings(X: Any, rows: Ints, recipe: Recipe) -> list[tuple[Scaling, float]]
     else:  # The more powers of ten lie between the columns, the less their units can mean.
         choices = [(False, 0.0), (True, _FAVOUR * min(math.log10(ratio), _MOST_POWERS))]
     return [(_scaling(drawn, scaled, recipe), favour) for scaled, favour in choices]
-
-
-def _spread_ratio(X: Floats) -> float:
-    """Columns that mostly hold one value are narrow in any unit, so they are no sign of one."""
-    spreads = X.std(axis=0)
-    lower, upper = np.quantile(X, [0.25, 0.75], axis=0)
-    varied = spreads[upper > lower]
-    return float(spreads.max() / varied.min()) if len(varied) else 1.0
 
 
 def _scaling(X: Any, scaled: bool, recipe: Recipe) -> Scaling:
