@@ -35,7 +35,7 @@ class Spectral(Hierarchy):
         if len(sample) == 1:
             return np.zeros((len(cluster_counts), 1), np.int64)
         vectors, groups = leading_eigenvectors(self.affinities(sample), max(cluster_counts))
-        return np.array([_discretise(vectors[:, :count], groups) for count in cluster_counts])
+        return np.array([discretise(vectors[:, :count], groups) for count in cluster_counts])
 
     def affinities(self, sample: Sample) -> sparse.csr_array:
         tails, heads, lengths = sample.graph(self.n_neighbours)
@@ -80,7 +80,7 @@ def _coarsen(graph: sparse.csr_array, size: int) -> tuple[sparse.csr_array, Labe
     return graph, groups
 
 
-def _discretise(vectors: Floats, groups: Labels) -> Labels:
+def discretise(vectors: Floats, groups: Labels) -> Labels:
     """k-means on the rows' directions, started from the most nearly orthogonal groups."""
     directions = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-300)
     means = cluster_means(directions, groups, groups.max() + 1)

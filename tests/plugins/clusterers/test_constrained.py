@@ -3,7 +3,7 @@ import pytest
 from benchmarks.plain_cvqe import cvqe
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from shapes import blobs, column, marked
+from shapes import blobs, column, marked, same_partition
 
 from clustevo import Constraints, Sample, UnmetConstraintsError, create
 
@@ -75,6 +75,14 @@ def test_constraints_lower_the_violations(name):
     assert (
         sample.constraints.violated(guided).sum() < 0.8 * sample.constraints.violated(blind).sum()
     )
+
+
+@pytest.mark.parametrize("groups", [[0, 0, 1, 1], [0, 1, 0, 1], [0, 1, 1, 0]])
+def test_constrained_spectral_joins_the_blobs_that_noisy_pairs_ask_for(groups):
+    X, blob = blobs(400, k=4)
+    wanted = np.array(groups)[blob]
+    sample = sample_of(X, **marked(wanted, 150, flip=0.1)[0])
+    assert same_partition(labels_of("constrained-spectral", sample, 2), wanted)
 
 
 @given(st.integers(0, 999))

@@ -18,7 +18,7 @@ def test_sigma_is_the_standard_deviation(distribution, bounded):
 
 
 def test_default_jitter_follows_the_local_spacing():
-    X = np.concatenate([np.arange(500) * 0.01, 100 + np.arange(500.0)])[:, None]
+    X = np.concatenate([np.arange(5_000) * 0.01, 100 + np.arange(5_000.0)])[:, None]
     dense, sparse = np.split(perturbed("jitter", Sample(X)).X - X, 2)
     assert sparse.std() / dense.std() == pytest.approx(100, rel=0.15)
 

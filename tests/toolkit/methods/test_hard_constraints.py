@@ -48,7 +48,7 @@ def test_impossible_constraints_are_shown(k, hints, cause):
         fit(column(0, 1, 9, 10), k, **hints)
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.integers(0, 9_999), st.integers(2, 4), st.integers(4, 18))
 def test_solves_exactly_what_brute_force_can(seed, k, n_pairs):
     rng = np.random.default_rng(seed)

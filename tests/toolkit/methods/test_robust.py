@@ -69,7 +69,10 @@ def test_the_number_of_clusters_is_found(k):
 @pytest.mark.parametrize("draw", ["standard_normal", "random"])
 @pytest.mark.parametrize("n_columns", [2, 10])
 def test_data_without_structure_gets_one_cluster(draw, n_columns):
-    assert fit(getattr(np.random.default_rng(42), draw)((500, n_columns))).n_clusters_ == 1
+    clouds = (
+        getattr(np.random.default_rng(seed), draw)((500, n_columns)) for seed in range(40, 45)
+    )
+    assert [fit(cloud).n_clusters_ for cloud in clouds] == [1] * 5
 
 
 def test_a_range_of_k_is_kept_to_and_can_be_scored_by_a_function():

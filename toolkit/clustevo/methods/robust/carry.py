@@ -14,7 +14,7 @@ from clustevo.values.sample import Sample
 from clustevo.values.scaling import Scaling
 
 _BLOCK_CELLS = 1 << 21
-_NEIGHBOURS = 10
+_NEIGHBOURS, _RINGS = 10, 4
 
 
 class Carried(NamedTuple):
@@ -41,7 +41,7 @@ def chances(sample: Sample, ensemble: Ensemble, labels: Labels) -> Floats:
     """A (representatives, clusters) array: how much speaks for each row being in each cluster.
 
     It blends the weighted vote with a flatter one, in which the outvoted can still raise doubt,
-    and with the same for the row's neighbours.
+    and with the same for the row's neighbours, their neighbours, and so on.
     """
     flatter = Ensemble(ensemble.labels, ensemble.weights**0.15)
     votes = (support(ensemble, labels) + support(flatter, labels)) / 2
@@ -50,8 +50,10 @@ def chances(sample: Sample, ensemble: Ensemble, labels: Labels) -> Floats:
     near = sample.neighbours(_NEIGHBOURS).indices
     if not near.size:
         return votes
-    around = sum(votes[column] for column in near.T) / near.shape[1]
-    return np.asarray(0.75 * votes + 0.25 * around)
+    rings = [votes]
+    for _ in range(_RINGS):
+        rings.append(sum(rings[-1].take(column, axis=0) for column in near.T) / near.shape[1])
+    return np.asarray((votes + np.mean(rings[1:], axis=0)) / 2)
 
 
 def carry(

@@ -40,7 +40,8 @@ class RobustClustering(ComposedEstimator):
     n_clusters : "auto", int or range, default="auto"
         "auto" tries 1 to 50. A tuple (from, to) includes both ends.
     clusterers : list of names or instances, default=None
-        By default "kmeans", "gmm", "spectral", "genie" and "density".
+        By default "kmeans", "gmm", "spectral", "genie" and "density"; and, if `fit` is given
+        constraints, "constrained-spectral".
     perturbers : list of names or instances, default=None
         They take turns to make the copies. By default, the data itself and then subsamples.
     n_copies : int, default=8
@@ -158,11 +159,12 @@ class RobustClustering(ComposedEstimator):
         pair_weights : One for each pair, must-links first. 2 counts as two independent marks.
         progress : Called with a stage's name, the steps done and the steps in all.
         """
-        recipe, request = Recipe.of(self.get_params(deep=False)), CountRequest.of(self.n_clusters)
+        request = CountRequest.of(self.n_clusters)
         rng, report = generator(self.random_state), progress or silent
         data = self._checked(X, fitting=True)
         n_rows = data.shape[0]
         constraints = Constraints.of(n_rows, must_link, cannot_link, partial_labels, pair_weights)
+        recipe = Recipe.of(self.get_params(deep=False), constrained=bool(constraints))
         check_memory(data, request.counts[-1], recipe)
         with one_blas_thread():
             choice = choose(data, constraints, request, recipe, rng, report)

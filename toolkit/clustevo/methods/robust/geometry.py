@@ -14,7 +14,7 @@ from clustevo.values.sample import Sample
 _NEIGHBOURS = 10
 _COMPONENTS = 10
 _CLEAR_GAP = 0.25  # In log length: a gap 28% wider than any inside the cluster.
-_LUCKY_GAIN, _LUCKY_ROWS, _LUCKY_ISOLATION = 0.02, 1.5, 0.6
+_LUCKY_GAIN, _LUCKY_ROWS, _LUCKY_ISOLATION = 0.045, 1.5, 0.6
 _THIN = 0.03
 
 # The rows of the table that `_survey_edges` fills, one column a cluster.
@@ -93,12 +93,12 @@ class Surveyor:
     def beyond_chance(self, likelihood: float, isolation: float) -> float:
         """Positive if either figure is more than a split of one bell or one even box reaches.
 
-        Cutting a box in two gains about nothing in likelihood, and cutting a bell loses.
+        Cutting a box into hexagons gains 0.04 in likelihood, and cutting a bell loses.
         """
         spreads = self._X.std(axis=0)
         luck = _LUCKY_GAIN + _LUCKY_ROWS / len(self._X)
         if spreads[1:].max(initial=0) < _THIN * spreads[0]:  # On a line, chance leaves wide gaps.
-            return likelihood - 3 * luck
+            return likelihood - 2 * luck
         return max(likelihood - luck, isolation - _LUCKY_ISOLATION)
 
     def _gaussian_gain(self, labels: Labels, sizes: Ints) -> float:

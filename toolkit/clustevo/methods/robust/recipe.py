@@ -30,6 +30,7 @@ Decision: TypeAlias = Callable[[Labels, Ensemble], ArrayLike]
 CountScore: TypeAlias = Callable[[Floats, Labels], float]
 
 PORTFOLIO = ("kmeans", "gmm", "spectral", "genie", "density")
+_WITH_CONSTRAINTS = (*PORTFOLIO, "constrained-spectral")
 
 
 @attrs.frozen
@@ -49,7 +50,7 @@ class Recipe:
     n_jobs: int | None
 
     @classmethod
-    def of(cls, given: dict[str, Any]) -> "Recipe":
+    def of(cls, given: dict[str, Any], *, constrained: bool = False) -> "Recipe":
         check_scale(given["scale"])
         n_copies = check_positive("n_copies", given["n_copies"])
         specs = _listed(
@@ -58,7 +59,8 @@ class Recipe:
         perturbers = [resolve_perturber(spec) for spec in specs]
         if len(perturbers) > n_copies:
             raise InputError(f"{len(perturbers)} perturbers need as many copies, not {n_copies}.")
-        specs = _listed("clusterers", given["clusterers"], PORTFOLIO)
+        portfolio = _WITH_CONSTRAINTS if constrained else PORTFOLIO
+        specs = _listed("clusterers", given["clusterers"], portfolio)
         if given["metric"] == "precomputed" and given["scale"] not in ("auto", False):
             raise InputError("Precomputed distances have no columns to scale: drop scale=True.")
         if given["n_jobs"] not in (None, *range(-64, 0)):
