@@ -74,8 +74,11 @@ class Discriminant:
         slopes = np.linalg.solve(covariance, means.T)
         return cls(origin, slopes, -(means.T * slopes).sum(axis=0) / 2)
 
+    def log_likelihoods(self, X: Floats) -> Floats:
+        return np.asarray((X - self.origin) @ self.slopes + self.intercepts)
+
     def predict(self, X: Floats) -> Labels:
-        return np.asarray(((X - self.origin) @ self.slopes + self.intercepts).argmax(axis=1))
+        return np.asarray(self.log_likelihoods(X).argmax(axis=1))
 
 
 @attrs.frozen(eq=False)

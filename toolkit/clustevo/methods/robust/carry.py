@@ -8,6 +8,7 @@ import numpy as np
 from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo.methods.consensus import support
 from clustevo.methods.progress import Progress
+from clustevo.values.beliefs import softmax
 from clustevo.values.ensemble import Ensemble
 from clustevo.values.landmarks import Atlas, Landmarks
 from clustevo.values.sample import Sample
@@ -37,12 +38,14 @@ def landmarks_of(sample: Sample, labels: Labels) -> Landmarks:
     return Landmarks.of(Atlas.of(sample.X), labels, sample.neighbours(1).indices)
 
 
-def chances(sample: Sample, ensemble: Ensemble, labels: Labels) -> Floats:
+def chances(sample: Sample, ensemble: Ensemble, landmarks: Landmarks) -> Floats:
     """A (representatives, clusters) array: how much speaks for each row being in each cluster.
 
     It blends the weighted vote with a flatter one, in which the outvoted can still raise doubt,
-    and with the same for the row's neighbours, their neighbours, and so on.
+    and with the same for the row's neighbours, their neighbours, and so on. Where the boundaries
+    are straight, the distance from them counts too.
     """
+    labels = landmarks.labels
     flatter = Ensemble(ensemble.labels, ensemble.weights**0.15)
     votes = (support(ensemble, labels) + support(flatter, labels)) / 2
     unseen = np.flatnonzero(~votes.any(axis=1))
@@ -53,7 +56,10 @@ def chances(sample: Sample, ensemble: Ensemble, labels: Labels) -> Floats:
     rings = [votes]
     for _ in range(_RINGS):
         rings.append(sum(rings[-1].take(column, axis=0) for column in near.T) / near.shape[1])
-    return np.asarray((votes + np.mean(rings[1:], axis=0)) / 2)
+    views = [votes, np.mean(rings[1:], axis=0)]
+    if landmarks.discriminant is not None:
+        views.append(softmax(landmarks.discriminant.log_likelihoods(sample.X)))
+    return np.asarray(np.mean(views, axis=0))
 
 
 def carry(

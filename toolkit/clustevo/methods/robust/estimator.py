@@ -202,8 +202,8 @@ class RobustClustering(ComposedEstimator):
     ) -> None:
         """Carry the consensus to every row, then let the constraints move the rows they name."""
         scaling, sample, _ = choice.view
-        support = chances(sample, self.ensemble_, consensus)
         landmarks = landmarks_of(sample, consensus)
+        support = chances(sample, self.ensemble_, landmarks)
         labels, homes, self.outlier_score_ = carry(X, scaling, sample, landmarks, report)
         self.confidence_, self.suspicion_ = support[homes, labels], np.empty(0)
         if len(named := named_rows(constraints)):
