@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo.methods.consensus import support
@@ -15,7 +16,7 @@ from clustevo.values.sample import Sample
 from clustevo.values.scaling import Scaling
 
 _BLOCK_CELLS = 1 << 21
-_NEIGHBOURS, _RINGS = 10, 4
+_NEIGHBOURS, _CLOSEST, _RINGS = 10, 3, 6
 
 
 class Carried(NamedTuple):
@@ -50,12 +51,16 @@ def chances(sample: Sample, ensemble: Ensemble, landmarks: Landmarks) -> Floats:
     votes = (support(ensemble, labels) + support(flatter, labels)) / 2
     unseen = np.flatnonzero(~votes.any(axis=1))
     votes[unseen] = 1 / votes.shape[1]
-    near = sample.neighbours(_NEIGHBOURS).indices
-    if not near.size:
+    near = sample.neighbours(_NEIGHBOURS)
+    if not near.indices.size:
         return votes
+    # Along a thin shape, the farther neighbours already lie on the next one.
+    say = softmax(-((near.distances / sample.spacing(_CLOSEST)[:, None]) ** 2))
+    starts = np.arange(0, say.size + 1, say.shape[1])
+    step = sparse.csr_array((say.ravel(), near.indices.ravel(), starts), shape=(len(votes),) * 2)
     rings = [votes]
     for _ in range(_RINGS):
-        rings.append(sum(rings[-1].take(column, axis=0) for column in near.T) / near.shape[1])
+        rings.append(step @ rings[-1])
     views = [votes, np.mean(rings[1:], axis=0)]
     if landmarks.discriminant is not None:
         views.append(softmax(landmarks.discriminant.log_likelihoods(sample.X)))
