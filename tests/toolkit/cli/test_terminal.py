@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -27,7 +28,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_traceback(run):
     os.close(screen)
     # Ended by the signal itself: no Python code ran after it, and no kernel was waited for.
     assert process.returncode == -signal.SIGINT
-    assert os.listdir() == ["data.csv"]  # noqa: PTH208
+    assert list(Path().iterdir()) == [Path("data.csv")]
 
 
 def test_help_imports_no_heavy_library():

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import joblib
 import numpy as np
@@ -61,17 +62,17 @@ def cluster(install_plugin, registry, monkeypatch):
         yield cluster
 
 
-def test_dask_gives_the_local_result_and_gets_the_data_once(cluster, tmp_path, monkeypatch):
+def test_dask_gives_the_local_result_and_gets_the_data_once_a_stage(cluster, tmp_path, monkeypatch):
     from distributed import Client
 
     scatter, sent = Client.scatter, []
     monkeypatch.setattr(Client, "scatter", lambda *a, **k: sent.append(a[1]) or scatter(*a, **k))
     with on_scheduler(cluster.scheduler_address):
         remote = outcome(clusterers=["noting", "genie", "gmm"])
-    with open(f"{sys.path[0]}/processes") as notes:  # noqa: PTH123
-        assert str(os.getpid()) not in notes.read().split()
+    processes = Path(os.environ["PYTHONPATH"], "processes").read_text().split()
+    assert str(os.getpid()) not in processes
     assert remote == outcome(clusterers=["noting", "genie", "gmm"])
-    assert sum(isinstance(each, clustevo.Sample) for each in sent) == 1
+    assert sum(isinstance(each, clustevo.Sample) for each in sent) == 2  # For 24 tasks in 2 stages.
 
     np.save(tmp_path / "data.npy", X)
     command = [sys.executable, "-m", "clustevo.cli", "cluster", tmp_path / "data.npy"]

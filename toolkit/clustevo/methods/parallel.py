@@ -1,16 +1,46 @@
 """Running independent tasks on threads, or on a Dask cluster."""
 
 import functools
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import CancelledError
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Any, TypeVar
 
+import joblib
 from threadpoolctl import ThreadpoolController
 
-from clustevo.errors import InputError
+from clustevo.errors import ClustevoError, InputError
+
+Key = TypeVar("Key")
+Result = TypeVar("Result")
 
 _CONNECTION_SECONDS = 10
+_ATTEMPTS = 5
 
 _thread_pools = functools.cache(ThreadpoolController)  # Finding the libraries takes a while.
+
+
+def in_parallel(
+    function: Callable[..., Result], tasks: Mapping[Key, tuple[Any, ...]], **options: Any
+) -> Iterator[tuple[Key, Result]]:
+    """Each task's key and result, as it ends. `options` are those of `joblib.Parallel`.
+
+    Dask cancels the tasks whose data a dead worker held, so those are sent again.
+    """
+    left = dict(tasks)
+    for _ in range(_ATTEMPTS):
+        # Arrays stay arguments of their own, as joblib sends only those to Dask just once.
+        calls = [joblib.delayed(_keyed)(key, function, *task) for key, task in left.items()]
+        with suppress(CancelledError):
+            for key, result in joblib.Parallel(return_as="generator_unordered", **options)(calls):
+                del left[key]
+                yield key, result
+            return
+    raise ClustevoError(f"The cluster lost its workers or their data {_ATTEMPTS} times in a row.")
+
+
+def _keyed(key: Key, function: Callable[..., Result], *arguments: Any) -> tuple[Key, Result]:
+    return key, function(*arguments)
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
@@ -25,8 +55,6 @@ def on_scheduler(address: str | None) -> Iterator[None]:
     if address is None:
         yield
         return
-    import joblib
-
     try:
         from distributed import Client
     except ImportError as error:

@@ -131,7 +131,7 @@ def _doubts(model: Any, table: Table) -> Iterator[str]:
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _listed(words: Sequence[str]) -> str:

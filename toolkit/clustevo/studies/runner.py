@@ -7,10 +7,10 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from clustevo.errors import InputError
 from clustevo.kit.arrays import Floats, Labels
+from clustevo.methods.parallel import in_parallel
 from clustevo.methods.progress import Progress, silent
 from clustevo.registry.active import active_registry, use_registry
 from clustevo.registry.catalogue import Registry
@@ -77,14 +77,13 @@ def compare(
     report, registry = progress or silent, active_registry()
     with open_journal(journal) as record:
         rows = {key: row for key, row in record.finished().items() if key in plan}
-        # The arrays are arguments of their own, as joblib sends only those to Dask just once.
-        tasks = [
-            delayed(_task)(key, registry, named[name], measures, seed, *case)
+        tasks = {
+            key: (registry, named[name], measures, seed, *case)
             for key, (case, name, seed) in plan.items()
             if key not in rows
-        ]
+        }
         report("runs", len(rows), len(plan))
-        for key, row in Parallel(n_jobs, batch_size=1, return_as="generator_unordered")(tasks):
+        for key, row in in_parallel(_task, tasks, n_jobs=n_jobs, batch_size=1):
             record.record(key, row)
             rows[key] = row
             report("runs", len(rows), len(plan))
@@ -127,10 +126,10 @@ def _case(name: str, given: Any, true_k: bool, zscore: bool, pairs: RandomPairs 
 
 
 def _task(
-    key: str, registry: Registry, method: object, measures: Measures | None, seed: int, *case: Any
-) -> tuple[str, Row]:
+    registry: Registry, method: object, measures: Measures | None, seed: int, *case: Any
+) -> Row:
     with use_registry(registry):  # It brings along what was registered at run time.
-        return key, run(method, _Case(*case).trial(seed), measures)
+        return run(method, _Case(*case).trial(seed), measures)
 
 
 def _named(methods: Mapping[str, Any] | Iterable[str]) -> dict[str, Any]:

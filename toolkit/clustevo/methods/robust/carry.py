@@ -60,7 +60,7 @@ def chances(sample: Sample, ensemble: Ensemble, landmarks: Landmarks) -> Floats:
     step = sparse.csr_array((say.ravel(), near.indices.ravel(), starts), shape=(len(votes),) * 2)
     rings = [votes]
     for _ in range(_RINGS):
-        rings.append(step @ rings[-1])
+        rings.append(np.asarray(step @ rings[-1]))
     views = [votes, np.mean(rings[1:], axis=0)]
     if landmarks.discriminant is not None:
         views.append(softmax(landmarks.discriminant.log_likelihoods(sample.X)))

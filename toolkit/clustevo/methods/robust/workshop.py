@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from clustevo.errors import ClustevoError, PluginError
 from clustevo.kit.arrays import ABSENT, Ints
 from clustevo.kit.partitions import canonical
+from clustevo.methods.parallel import in_parallel
 from clustevo.methods.progress import Progress
 from clustevo.methods.robust.recipe import Recipe
 from clustevo.registry.guards import GuardedClusterer, GuardedPerturber
@@ -46,22 +46,23 @@ class Workshop:
         cluster_counts: Sequence[int],
     ) -> Members:
         """The members that could be made. A row that a copy lacks is ABSENT."""
-        jobs = [(clusterer, copy) for clusterer in clusterers for copy in copies]
-        tasks = (
-            delayed(_member)(
-                self.sample, self._perturber(copy), copy, clusterer, cluster_counts, self._seed
-            )
-            for clusterer, copy in jobs
-        )
-        self._report(stage, 0, len(jobs))
-        results = Parallel(self._recipe.n_jobs, prefer="threads", return_as="generator")(tasks)
+        shared = self.sample, cluster_counts, self._seed
+        tasks = {
+            (clusterer.name, copy): (clusterer, self._perturber(copy), copy, *shared)
+            for clusterer in clusterers
+            for copy in copies
+        }
+        results: dict[tuple[str, int], Ints | str | None] = {}
+        self._report(stage, 0, len(tasks))
+        for key, found in in_parallel(_member, tasks, n_jobs=self._recipe.n_jobs, prefer="threads"):
+            results[key] = found
+            self._report(stage, len(results), len(tasks))
         members = {}
-        for done, (result, (clusterer, copy)) in enumerate(zip(results, jobs, strict=True), 1):
-            if isinstance(result, str):
-                self.failures.setdefault(clusterer.name, result)
-            elif result is not None:
-                members[clusterer.name, copy] = result
-            self._report(stage, done, len(jobs))
+        for name, copy in tasks:  # In this order, whichever ended first.
+            if isinstance(found := results[name, copy], str):
+                self.failures.setdefault(name, found)
+            elif found is not None:
+                members[name, copy] = found
         return members
 
     def all_failed(self) -> PluginError:
@@ -86,10 +87,10 @@ def _copy(sample: Sample, perturber: GuardedPerturber | None, number: int, seed:
 
 
 def _member(
-    sample: Sample,
+    clusterer: GuardedClusterer,
     perturber: GuardedPerturber | None,
     number: int,
-    clusterer: GuardedClusterer,
+    sample: Sample,
     cluster_counts: Sequence[int],
     seed: int,
 ) -> Ints | str | None:
