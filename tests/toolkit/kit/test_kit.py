@@ -9,7 +9,7 @@ from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.metrics.cluster import contingency_matrix
 
-from clustevo.kit.centres import kmeans, lloyd
+from clustevo.kit.centres import kmeans, lloyd, nearest_centres
 from clustevo.kit.matching import agreements, votes
 from clustevo.kit.neighbours import nearest
 from clustevo.kit.outliers import far_outliers
@@ -58,6 +58,9 @@ def test_neighbours_agree_with_brute_force(n_columns, offset):
     found, distances = nearest(queries, points, 4), cdist(queries, points)
     assert np.array_equal(found.indices, distances.argsort(axis=1)[:, :4])
     assert found.distances == pytest.approx(np.sort(distances, axis=1)[:, :4])
+    labels, errors = nearest_centres(queries, points)
+    assert np.array_equal(labels, distances.argmin(axis=1))
+    assert errors == pytest.approx(distances.min(axis=1) ** 2)
 
 
 @pytest.mark.parametrize("shape", [(50, 6), (6, 50)])

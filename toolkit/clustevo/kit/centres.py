@@ -9,6 +9,7 @@ from clustevo.kit.arrays import Floats, Labels, frozen_floats, frozen_ints
 from clustevo.kit.compiled import kernel
 
 _BLOCK = 128  # Rows whose distances are computed side by side, in vector registers.
+_PRODUCT_SIDE, _PRODUCT_CELLS = 6, 160  # From here, a matrix product is quicker.
 _WORK_PER_CALL = 500_000_000  # Multiplications: a call returns soon enough to heed Ctrl-C.
 
 
@@ -89,6 +90,9 @@ def _check_fit(X: Floats, centres: Floats) -> None:
 @kernel
 def _assign(X: Floats, centres: Floats, scratch: Floats, labels: Labels, errors: Floats) -> None:
     n_rows, n_columns = X.shape
+    if min(n_columns, len(centres)) >= _PRODUCT_SIDE and centres.size >= _PRODUCT_CELLS:
+        _assign_by_products(X, centres, labels, errors)
+        return
     squared = scratch[n_columns]
     for start in range(0, n_rows, _BLOCK):
         nearest, least = labels[start : start + _BLOCK], errors[start : start + _BLOCK]
@@ -109,6 +113,33 @@ def _assign(X: Floats, centres: Floats, scratch: Floats, labels: Labels, errors:
                 closer = squared[row] < least[row]
                 nearest[row] = centre if closer else nearest[row]
                 least[row] = squared[row] if closer else least[row]
+
+
+@kernel
+def _assign_by_products(X: Floats, centres: Floats, labels: Labels, errors: Floats) -> None:
+    """A matrix product picks the centre. Its distance is then measured without that rounding."""
+    offsets, thresholds = np.empty_like(centres), np.zeros(len(centres))
+    for centre in range(len(centres)):
+        for column in range(X.shape[1]):
+            offsets[centre, column] = offset = centres[centre, column] - centres[0, column]
+            thresholds[centre] += offset * (centres[0, column] + offset / 2)
+    for start in range(0, len(X), _BLOCK):
+        nearest, least = labels[start : start + _BLOCK], errors[start : start + _BLOCK]
+        rows = X[start : start + _BLOCK]
+        products = np.dot(offsets, rows.T)
+        for row in range(len(rows)):
+            least[row] = np.inf
+        for centre in range(len(centres)):
+            threshold, along = thresholds[centre], products[centre]
+            for row in range(len(rows)):
+                closer = threshold - along[row] < least[row]
+                nearest[row] = centre if closer else nearest[row]
+                least[row] = threshold - along[row] if closer else least[row]
+        for row in range(len(rows)):
+            error, chosen = 0.0, centres[nearest[row]]
+            for column in range(X.shape[1]):
+                error += (rows[row, column] - chosen[column]) ** 2
+            least[row] = error
 
 
 @kernel

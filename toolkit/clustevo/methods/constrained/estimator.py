@@ -17,6 +17,7 @@ from clustevo.methods.constrained.guards import checked_fit, fit_mask
 from clustevo.methods.constrained.hard import enforce
 from clustevo.methods.estimator import ComposedEstimator
 from clustevo.methods.inputs import check_cluster_count, check_scale, checked_data, generator
+from clustevo.methods.parallel import one_blas_thread
 from clustevo.methods.progress import Progress, silent
 from clustevo.methods.suggestions import suggest_pairs
 from clustevo.registry.resolve import resolve_clusterer, resolve_fitness, resolve_optimizer
@@ -136,7 +137,8 @@ class ConstrainedClustering(ComposedEstimator):
         n_clusters = check_cluster_count(self.n_clusters, sample.X)
         groups = LinkedGroups.of(constraints, len(sample), n_clusters) if self.hard else None
 
-        fit = self._cluster(sample, n_clusters, rng, report)
+        with one_blas_thread():
+            fit = self._cluster(sample, n_clusters, rng, report)
         model = fit.model or _model_of(sample.X, fit.labels, rng)
         beliefs = infer_beliefs(model.log_likelihoods(sample.X), constraints)
         labels = fit.labels

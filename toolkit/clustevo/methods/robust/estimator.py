@@ -184,7 +184,8 @@ class RobustClustering(ComposedEstimator):
         check_is_fitted(self, "labels_")
         data = self._checked(X, fitting=False)
         blocks = in_blocks(data, self.scaling_, np.arange(data.shape[0]))
-        return np.concatenate([self.predictor_.predict(points) for _, points in blocks])
+        with one_blas_thread():
+            return np.concatenate([self.predictor_.predict(points) for _, points in blocks])
 
     def suggest(self, n: int = 10) -> Ints:
         """An (n, 2) array: the pairs of fitted rows that are most worth asking about next."""
