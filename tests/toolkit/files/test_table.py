@@ -154,6 +154,7 @@ def test_a_sparse_matrix_stays_sparse(tmp_path):
         ('x,note\n1,a\n5,"b\n3,c\n', "line 3: a quote is never closed"),
         ("x;y\n1,234;5\n2,500;7\n", "'1,234' may have a decimal comma"),
         ("x\n1,5\n2,25\n", "one column with decimal commas"),
+        ("x,y\n1.5 mm,2\n3 mm,4\n", "line 2, column 'x': '1.5 mm' has a unit"),
         ("", "is empty"),
         ("x,y\n", "no rows"),
         ("a,b\nred,big\nred,small\n", "no column of numbers"),

@@ -47,6 +47,7 @@ def find_features(
     for name in names:
         read = reader.read(name)
         if read is None:
+            reader.refuse_units(name)
             rejected[name] = "text"
         elif np.isnan(column := reader.numbers(name, read)).all():
             rejected[name] = "empty"

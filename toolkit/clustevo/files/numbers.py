@@ -35,6 +35,7 @@ _NUMBER = {decimal: _written(_digits(decimal)) for decimal in _OTHER_MARK}
 _EITHER = f"(?:{_digits('.')}|{_digits(',')})"
 # Meant as a number, though perhaps not one that can be used: "(5)", "5-", "<5".
 _MEANT_AS_NUMBER = _written(f"[(<>~]?{_EITHER}[-)]?")
+_WITH_UNIT = rf"^[-+−]?{_EITHER}[{_GAPS}]?(?P<unit>[\pL°][\pL/²³]{{0,5}})$"
 _meant_as_number = re.compile(_MEANT_AS_NUMBER).match
 
 
@@ -102,6 +103,17 @@ class NumberReader:
         if infinite.any():
             raise self._sheet.cell_error(int(infinite.argmax()), name, "is not a finite number.")
         return read.values
+
+    def refuse_units(self, name: str) -> None:
+        """Measurements such as "5.3 mm" must not be left out as text."""
+        column = self._sheet.columns[name]
+        if column.type != pa.string():
+            return
+        filled = ~_is_one_of(column, NO_NUMBER)
+        found = pc.extract_regex(column.filter(pa.array(filled)), _WITH_UNIT)
+        if not found.null_count and len(units := found.field("unit").unique()) == 1:
+            advice = f"Remove {units[0].as_py()!r} from each cell, or --exclude the column."
+            raise self._sheet.cell_error(int(filled.argmax()), name, f"has a unit. {advice}")
 
     def _decimal(self, name: str, column: Column) -> str:
         decimal = self._given_decimal
