@@ -20,6 +20,7 @@ FIRST_COPIES = 4
 """The copies that decide between views, numbers of clusters, and which algorithms go on."""
 
 _HOPELESS = 6.0  # So far behind in score, an algorithm would get 0.25% of the leader's weight.
+_WHOLE_DATA = 3.0  # Copies that lack rows of a thin shape go wrong in the same places.
 _WORTH_DROPPING_ROWS = 1_000
 _STAGE = "clustering the copies"
 
@@ -118,8 +119,8 @@ class Trial:
             for name, share in zip(scores, softmax(list(scores.values())), strict=True):
                 own = makers == name
                 # The evidence is for the algorithm's own partition, so members far from it lose.
-                fidelity = (
-                    adjusted_rand(self.partitions[name], ensemble.labels[own])[0].clip(0.01) ** 4
-                )
+                fidelity = adjusted_rand(self.partitions[name], ensemble.labels[own])[0]
+                fidelity = fidelity.clip(0.01) ** 4
+                fidelity[ensemble.copies[own] == self._plain] *= _WHOLE_DATA
                 weights[own] = max(share, 1e-12) * fidelity / fidelity.sum()
         return weights
