@@ -89,7 +89,7 @@ def unseen() -> None:
 @main.command()
 @public.folder_argument
 def ablation(folder: Path) -> None:
-    """The score at known k with each part of the default switched off."""
+    """The score with each part of the default switched off."""
     methods = DEFAULT | {
         "equal weights": RobustClustering(weighting="equal"),
         "no search: the best member": RobustClustering(optimizer=None),
@@ -103,11 +103,15 @@ def ablation(folder: Path) -> None:
         methods[f"without {name}"] = RobustClustering(clusterers=others)
     for part in sorted(evidence.FOR_ALGORITHM.keys() - {"constraints"}):
         methods[f"without {part}"] = _without_evidence(part)
-    studies = [
-        _study(s, methods) for s in (public.suite(folder), generated.generated(UNSEEN_SEEDS))
-    ]
-    lines = [[name, *(study.mean("ari", method=name) for study in studies)] for name in methods]
-    show("Parts switched off", [["setting", "suite", "generated"], *lines])
+    groups = public.suite(folder), generated.generated(UNSEEN_SEEDS)
+    members = {n: m for n, m in methods.items() if n.removeprefix("without ") in PORTFOLIO}
+    for title, chosen, true_k in (
+        ("Known k", methods, True),
+        ("Unknown k", DEFAULT | members, False),
+    ):
+        studies = [_study(sets, chosen, true_k=true_k) for sets in groups]
+        lines = [[name, *(study.mean("ari", method=name) for study in studies)] for name in chosen]
+        show(title, [["setting", "suite", "generated"], *lines])
 
 
 def _study(sets, methods, seeds=1, **design):

@@ -44,7 +44,7 @@ class Candidates(NamedTuple):
 def main(folder: Path) -> None:
     """Print the fitted coefficients beside those in use. FOLDER holds the public data."""
     sets = {f"suite {name}": dataset for name, dataset in public.suite(folder).items()}
-    sets |= generated.generated(FITTED_SEEDS)
+    sets |= generated.generated(FITTED_SEEDS, generated.FITTED_FAMILIES)
     families = np.array([name.split("/")[0] for name in sets])
     for title, used in (("Known k", evidence.FOR_ALGORITHM), ("Unknown k", evidence.FOR_COUNT)):
         names = [name for name in used if name != "constraints"]

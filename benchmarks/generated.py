@@ -50,6 +50,14 @@ def unit_vectors(rng: Generator) -> Dataset:
     return _dataset(X / np.linalg.norm(X, axis=1, keepdims=True), classes)
 
 
+def many_wide(rng: Generator) -> Dataset:
+    """Dozens of round clusters that overlap, in more dimensions than a few components hold."""
+    k, n_columns = rng.integers(20, 45), rng.integers(40, 120)
+    classes = _classes(rng, k, 1_500)
+    centres = rng.normal(size=(k, n_columns)) * rng.uniform(4.5, 6) / np.sqrt(n_columns)
+    return _dataset(centres[classes] + rng.normal(size=(len(classes), n_columns)), classes)
+
+
 def shapes(rng: Generator) -> Dataset:
     """Arcs, rings, bars and blobs side by side, which no straight cut need part."""
     k, width = rng.integers(2, 8), rng.uniform(0.02, 0.07)
@@ -81,7 +89,7 @@ def windings(rng: Generator) -> Dataset:
     return _dataset(X + rng.normal(0, rng.uniform(0, 0.08) / k, X.shape), classes)
 
 
-FAMILIES = (
+FITTED_FAMILIES = (
     mixture,
     heavy_tails,
     mixed_units,
@@ -92,6 +100,7 @@ FAMILIES = (
     noisy_shapes,
     windings,
 )
+FAMILIES = (*FITTED_FAMILIES, many_wide)
 
 
 def generated(seeds: Iterable[int], families=FAMILIES) -> dict[str, Dataset]:
