@@ -11,7 +11,9 @@ K = 8
 
 def constrained_kmeans():
     import clumppy
-    from active_semi_clustering import COPKMeans
+
+    with np.errstate():  # Its import makes every floating-point warning an error.
+        from active_semi_clustering import COPKMeans
 
     X, truth = data.blobs(10_000, 10, K)  # If they overlap, clumppy finds no answer.
     pairs = data.pairs(truth, 5_000)

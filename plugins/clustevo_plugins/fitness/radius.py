@@ -17,4 +17,4 @@ class Radius:
 
 
 def _average_radius(spread: Spread) -> Floats:
-    return np.asarray(spread.radii.sum(axis=1) / np.count_nonzero(spread.sizes, axis=1))
+    return np.asarray(spread.radii.sum(axis=1) / (spread.sizes > 0).sum(axis=1))

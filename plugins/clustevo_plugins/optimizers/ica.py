@@ -45,12 +45,12 @@ class ImperialistCompetition:
         everyone, history = np.arange(self.countries), [costs[0]]
         n_redrawn = max(2, round(self.revolution_share * space.n_genes))
         for _ in range(self.rounds):
-            colonies = np.flatnonzero(rulers != everyone)
+            [colonies] = (rulers != everyone).nonzero()
             imperialists = countries.take(rulers[colonies], axis=0)
-            moved = np.array(space.align(countries.take(colonies, axis=0), imperialists), np.int64)
+            moved = space.align(countries.take(colonies, axis=0), imperialists)
             draws = rng.random(np.count_nonzero(moved != imperialists))
             _assimilate(moved, imperialists, float(self.beta), draws)
-            rebels = np.flatnonzero(rng.random(len(colonies)) < self.revolution)
+            [rebels] = (rng.random(len(colonies)) < self.revolution).nonzero()
             _revolt(moved, rebels, space.n_values, rng.random((len(rebels), n_redrawn, 2)))
             countries[colonies] = moved = space.repair(moved)
             costs[colonies] = objective(moved)

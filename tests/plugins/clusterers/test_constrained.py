@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from benchmarks.plain_cvqe import cvqe
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from shapes import blobs, column, marked, same_partition
 
+from benchmarks.plain_cvqe import cvqe
 from clustevo import Constraints, Sample, UnmetConstraintsError, create
+from shapes import blobs, column, marked, same_partition
 
 SOFT = ["cvqe", "lcvqe", "pck-means", "constrained-gmm"]
 

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster import hierarchy
-from shapes import column, same_partition
 
 from clustevo import InputError, Sample, create
+from shapes import column, same_partition
 
 LINKAGES = ["single", "complete", "average", "weighted", "centroid", "median", "ward"]
 RNG = np.random.default_rng(0)

@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import linalg
 from scipy.spatial.distance import cdist
-from shapes import blobs, same_partition
 from sklearn import cluster
 from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 from clustevo import Sample, create
 from clustevo_plugins.clusterers.spectral import leading_eigenvectors
+from shapes import blobs, same_partition
 
 
 def labels_of(name, X, k, **parameters):

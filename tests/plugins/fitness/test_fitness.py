@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import entropy
-from shapes import blobs, column, marked
 from sklearn.metrics import adjusted_rand_score, davies_bouldin_score
 
 from clustevo import Constraints, Evidence, InputError, available, create
 from clustevo.testing import ensembles, partitions
+from shapes import blobs, column, marked
 
 
 def costs(name, candidates, **evidence):

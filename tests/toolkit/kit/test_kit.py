@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
-from shapes import blobs, column
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.metrics.cluster import contingency_matrix
@@ -15,6 +14,7 @@ from clustevo.kit.neighbours import nearest
 from clustevo.kit.outliers import far_outliers
 from clustevo.kit.projection import principal_components
 from clustevo.testing import partitions
+from shapes import blobs, column
 
 
 @given(partitions(n_rows=40), partitions(n_rows=40))

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from shapes import blobs, column, marked, same_partition
 from sklearn.datasets import load_wine
 from sklearn.metrics import adjusted_rand_score
 
 from clustevo import ConstrainedClustering, InputError, RobustClustering
+from shapes import blobs, column, marked, same_partition
 
 X, TRUTH = blobs()
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from shapes import same_partition
 
 from clustevo import Evidence, InputError, consensus, create
+from shapes import same_partition
 
 
 def test_identical_members_give_their_partition_with_full_confidence():

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from shapes import blobs, column, marked, same_partition
 from sklearn.cluster import KMeans
 from sklearn.datasets import load_iris, load_wine, make_moons
 from sklearn.metrics import adjusted_rand_score, brier_score_loss, roc_auc_score
 
 from clustevo import ConstrainedClustering, Evidence, InputError, create
+from shapes import blobs, column, marked, same_partition
 
 IRIS, SPECIES = load_iris(return_X_y=True)
 WINE, CULTIVAR = load_wine(return_X_y=True)

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from shapes import column, marked
 
 from clustevo import (
     ConstrainedClustering,
@@ -13,6 +12,7 @@ from clustevo import (
     UnmetConstraintsError,
 )
 from clustevo.methods.constrained import hard
+from shapes import column, marked
 
 
 def fit(X, k, seed=0, **hints):

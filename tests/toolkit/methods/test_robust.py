@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
-from shapes import blobs, column, same_partition
 from sklearn.cluster import DBSCAN, AgglomerativeClustering
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score, roc_auc_score, silhouette_score
 
 from clustevo import ClustevoWarning, InputError, PluginError, RobustClustering, create
 from clustevo.studies.spirals import paper_method, spirals
+from shapes import blobs, column, same_partition
 
 X, TRUTH = blobs()
 MOONS, MOON = make_moons(300, noise=0.05, random_state=0)

@@ -2,9 +2,9 @@ import itertools
 
 import numpy as np
 import pytest
-from shapes import marked
 
 from clustevo import Constraints, infer_beliefs
+from shapes import marked
 
 
 def test_beliefs_on_a_tree_are_the_posterior_by_brute_force():

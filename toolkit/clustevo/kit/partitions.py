@@ -19,6 +19,18 @@ def canonical(labels: ArrayLike) -> Labels:
     return _renamed(labels)[0]
 
 
+def canonical_with_order(labels: Labels) -> tuple[Labels, Ints]:
+    """A partition without absent rows in canonical labelling, and each cluster's old label.
+
+    >>> [part.tolist() for part in canonical_with_order(np.array([2, 2, 0, 1]))]
+    [[0, 0, 1, 2], [2, 0, 1]]
+    """
+    renamed, counts = _renamed(labels)
+    order = np.empty(counts[0], np.int64)
+    order[renamed] = labels
+    return renamed, order
+
+
 def count_clusters(partitions: ArrayLike) -> Ints:
     """The number of clusters in each partition.
 

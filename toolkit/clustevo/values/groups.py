@@ -67,8 +67,12 @@ class LinkedGroups:
         """
         constraints.check(n_rows)
         pairs = constraints.as_pairs(n_clusters)
-        together, apart = _graph(pairs.pairs[pairs.must], n_rows), pairs.pairs[~pairs.must]
-        n_groups, group_of_row = csgraph.connected_components(together, directed=False)
+        together, apart = (
+            _graph(pairs.pairs[pairs.must], n_rows),
+            pairs.pairs.compress(~pairs.must, 0),
+        )
+        # The graph is symmetric already, and this form spares scipy a transpose.
+        n_groups, group_of_row = csgraph.connected_components(together, connection="strong")
         rivals = frozen_ints(group_of_row[apart])
         inside = np.flatnonzero(rivals[:, 0] == rivals[:, 1])
         if len(inside):

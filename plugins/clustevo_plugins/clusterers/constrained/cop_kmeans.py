@@ -25,7 +25,14 @@ class CopKMeans(ConstrainedClusterer):
     max_iterations: int = fields.integer(100, low=1)
     tolerance: float = fields.real(1e-4, low=0)
 
+    def cluster(self, sample: Sample, n_clusters: int, rng: Generator) -> Labels:
+        return self._first_success(sample, n_clusters, rng).labels
+
     def fit_model(self, sample: Sample, n_clusters: int, rng: Generator) -> ClusterFit:
+        fit = self._first_success(sample, n_clusters, rng)
+        return attrs.evolve(fit, model=Mixture.round(sample.X, fit.labels, n_clusters))
+
+    def _first_success(self, sample: Sample, n_clusters: int, rng: Generator) -> ClusterFit:
         groups = LinkedGroups.of(sample.constraints, len(sample), n_clusters)
         failures: list[str] = []
         rows: list[int] = []
@@ -36,8 +43,7 @@ class CopKMeans(ConstrainedClusterer):
                 failures.append(str(dead_end))
                 rows.extend(dead_end.rows)
             else:
-                model = Mixture.round(sample.X, labels, n_clusters)
-                return ClusterFit(labels, model, tuple(failures))
+                return ClusterFit(labels, failures=tuple(failures))
         raise UnmetConstraintsError(
             f"A partition that keeps every constraint was not found in {self.max_attempts} "
             f"attempts of COP-k-means. In the last: {failures[-1]} "
@@ -48,13 +54,13 @@ class CopKMeans(ConstrainedClusterer):
 
     def _attempt(self, X: Floats, groups: LinkedGroups, n_clusters: int, rng: Generator) -> Labels:
         sizes = np.bincount(groups.group_of_row)
-        means = groups.total(X) / sizes[:, None]
+        means = cluster_means(X, groups.group_of_row, len(groups))
         starts, rivals = (
             part.astype(np.int64) for part in (groups.rivals.indptr, groups.rivals.indices)
         )
         # A group's turn comes with the first of its rows.
         turns = groups.group_of_row[rng.permutation(len(X))]
-        turns = turns[np.diff(starts)[turns] > 0]
+        turns = turns[(np.diff(starts) > 0).take(turns)]
         centres, error = seed_centres(X, n_clusters, rng), math.inf
         labels = np.full(len(X), ABSENT)
         for _ in range(self.max_iterations):

@@ -40,7 +40,10 @@ class PCKMeans(ConstrainedClusterer):
         objective = math.inf
         for _ in range(self.max_iterations):
             squared = distances_between(X, centres) ** 2
+            before = labels.copy()
             _assign(squared.copy(), rng.permutation(n_rows), starts, partners, graph.data, labels)
+            if np.array_equal(before, labels):
+                break
             errors = squared[np.arange(n_rows), labels]
             fill_empty(labels, errors, n_clusters)
             centres = cluster_means(X, labels, n_clusters)

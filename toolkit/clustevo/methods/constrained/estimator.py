@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from clustevo.errors import InputError
 from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo.kit.outliers import far_outliers
-from clustevo.kit.partitions import canonical
+from clustevo.kit.partitions import canonical_with_order
 from clustevo.methods.constrained import selection
 from clustevo.methods.constrained.guards import checked_fit, fit_mask
 from clustevo.methods.constrained.hard import enforce
@@ -144,9 +144,8 @@ class ConstrainedClustering(ComposedEstimator):
         labels = fit.labels
         if groups is not None:
             labels = enforce(groups, labels, beliefs.probabilities, rng)
-        order = labels[np.sort(np.unique(labels, return_index=True)[1])]
 
-        self.labels_ = canonical(labels)
+        self.labels_, order = canonical_with_order(labels)
         self.n_clusters_ = len(order)
         self.probabilities_ = beliefs.probabilities.take(order, axis=1)
         self.confidence_ = beliefs.probabilities[np.arange(len(labels)), labels]

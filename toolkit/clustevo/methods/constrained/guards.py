@@ -74,7 +74,7 @@ def _checked_labels(
         raise _broken(clusterer, f"labels from 0 to {n_clusters - 1}, not {found}")
     if (fewest := count_clusters(partitions).min()) < n_clusters:
         raise _broken(clusterer, f"{n_clusters} clusters, not {fewest}")
-    return partitions.reshape(shape).copy()
+    return partitions.reshape(shape)
 
 
 def _describes(model: object, sample: Sample, n_clusters: int) -> bool:

@@ -1,5 +1,7 @@
 """Constraint selection (Gholamigazafrudy, 2020): a search for the pairs worth keeping."""
 
+from itertools import chain
+
 import numpy as np
 from joblib import Parallel, delayed
 from numpy.random import Generator
@@ -44,13 +46,13 @@ def mask_objective(
         bits = np.packbits(masks, axis=1)
         keys = bits.view(f"V{bits.shape[1]}").ravel().tolist()
         new = {key: index for index, key in enumerate(keys) if key not in known}
-        fresh = masks[list(new.values())]
+        fresh = masks.take(list(new.values()), axis=0)
         batches = [fresh[start : start + batch_size] for start in range(0, len(new), batch_size)]
         if len(batches) > 1:
             costs = Parallel(n_jobs, require="sharedmem")(map(delayed(costs_of), batches))
         else:
             costs = map(costs_of, batches)
-        known.update(zip(new, (cost for batch in costs for cost in batch.tolist()), strict=True))
+        known.update(zip(new, chain.from_iterable(map(np.ndarray.tolist, costs)), strict=True))
         return np.array([known[key] for key in keys])
 
     return objective

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from clustevo.errors import ClustevoWarning
 from clustevo.kit.arrays import Ints, Labels
-from clustevo.kit.partitions import canonical
+from clustevo.kit.partitions import canonical_with_order
 from clustevo.methods.consensus import cluster_stability
 from clustevo.methods.estimator import ComposedEstimator
 from clustevo.methods.inputs import checked_data, generator
@@ -220,9 +220,7 @@ class RobustClustering(ComposedEstimator):
             seen = sample.rows[homes[named]] == named
             support[homes[named[seen]]] = beliefs.probabilities[seen]
 
-        self.labels_ = canonical(labels)
-        order = np.empty(support.shape[1], np.int64)
-        order[self.labels_] = labels
+        self.labels_, order = canonical_with_order(labels)
         self.n_clusters_, self.support_ = len(order), support[:, order]
         self.constraints_, self.violated_ = constraints, constraints.violated(labels)
         self.scaling_, self.representatives_ = scaling, sample.rows
