@@ -46,8 +46,8 @@ def test_examples_run(page, tmp_path, monkeypatch, registry):
                 result = CliRunner().invoke(main, command, catch_exceptions=False)
                 assert result.exit_code == 0, result.output
                 assert all(line in result.output for line in expected.splitlines()), result.stderr
-    session = "\n".join(code for language, code in blocks(page) if language == "pycon")
-    test = doctest.DocTestParser().get_doctest(session, {"__name__": "docs"}, page.name, None, 0)
+    examples = "\n".join(code for language, code in blocks(page) if language == "pycon")
+    test = doctest.DocTestParser().get_doctest(examples, {"__name__": "docs"}, page.name, None, 0)
     assert doctest.DocTestRunner(verbose=False).run(test).failed == 0
 
 
