@@ -21,7 +21,6 @@ class Spread(NamedTuple):
     means: Floats
     total_distances: Floats
     radii: Floats
-    squared_errors: Floats
 
 
 def spread_objective(X: Floats, cost: Callable[[Spread], Floats]) -> Objective:
@@ -31,7 +30,7 @@ def spread_objective(X: Floats, cost: Callable[[Spread], Floats]) -> Objective:
 
     def measure(labels: Ints) -> Spread:
         shape = (len(labels), labels.max() + 1)
-        sizes, *distances = np.zeros((4, *shape))
+        sizes, *distances = np.zeros((3, *shape))
         spread = Spread(labels, sizes, np.zeros((*shape, X.shape[1])), *distances)
         _measure(centred, *spread)
         return spread
@@ -56,7 +55,6 @@ def _measure(
     means: Floats,
     total_distances: Floats,
     radii: Floats,
-    squared_errors: Floats,
 ) -> None:
     n_rows, n_columns = X.shape
     for index in range(len(labels)):
@@ -75,4 +73,3 @@ def _measure(
             distance = np.sqrt(squared)
             total_distances[index, cluster] += distance
             radii[index, cluster] = max(radii[index, cluster], distance)
-            squared_errors[index, cluster] += squared

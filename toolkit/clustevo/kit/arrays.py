@@ -34,6 +34,16 @@ def frozen_bools(values: ArrayLike) -> Bools:
     return read_only(values, np.bool_)
 
 
+def count_distinct(X: Floats, enough: int) -> int:
+    """The number of distinct rows, counted no further than `enough`."""
+    seen = set()
+    for row in X:
+        seen.add((row + 0.0).tobytes())  # Adding zero turns -0.0 into 0.0.
+        if len(seen) == enough:
+            break
+    return len(seen)
+
+
 def is_sparse(X: object) -> bool:
     # scipy's own test narrows `X` to a type that declares no attribute.
     return sparse.issparse(X)

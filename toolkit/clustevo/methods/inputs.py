@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.utils.validation import validate_data
 
 from clustevo.errors import InputError
-from clustevo.kit.arrays import Floats, is_sparse
+from clustevo.kit.arrays import Floats, count_distinct, is_sparse
 
 _LARGEST_VALUE = 1e150  # Squares of larger values overflow.
 _ENCODING_ADVICE = (
@@ -58,16 +58,6 @@ def check_positive(name: str, value: object, least: int = 1) -> int:
     if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
         raise InputError(f"{name} must be an integer of at least {least}, not {value!r}.")
     return int(value)
-
-
-def count_distinct(X: Floats, enough: int) -> int:
-    """The number of distinct rows, counted no further than `enough`."""
-    seen = set()
-    for row in X:
-        seen.add((row + 0.0).tobytes())  # Adding zero turns -0.0 into 0.0.
-        if len(seen) == enough:
-            break
-    return len(seen)
 
 
 def check_scale(scale: object) -> None:

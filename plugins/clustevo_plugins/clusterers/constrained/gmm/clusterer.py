@@ -6,7 +6,7 @@ from numpy.random import Generator
 
 from clustevo import ClusterFit, Mixture, Sample, infer_beliefs
 from clustevo.kit import fields
-from clustevo.kit.arrays import Floats, Ints, Labels
+from clustevo.kit.arrays import Floats, Ints, Labels, count_distinct
 from clustevo.kit.centres import fill_empty
 from clustevo.kit.outliers import far_outliers
 from clustevo.kit.projection import principal_components
@@ -90,7 +90,7 @@ def _sampling_order(sample: Sample, rng: Generator) -> Ints:
 def _without_outliers(order: Ints, sample: Sample, n_clusters: int) -> Ints:
     """Far rows shape no cluster, unless the other rows are too few to fill them all."""
     far = far_outliers(sample.X)
-    if not far.any() or len(np.unique(sample.X[~far], axis=0)) < n_clusters:
+    if not far.any() or count_distinct(sample.X[~far], n_clusters) < n_clusters:
         return order
     return order[~far[order]]
 
