@@ -11,9 +11,11 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+import clustevo.models
 import clustevo.values
 from clustevo.errors import ClustevoError, InputError
 from clustevo.files.components import SavedComponent, build, identify
+from clustevo.values.tags import TAGS
 
 
 @attrs.frozen(repr=False)
@@ -51,9 +53,9 @@ def encode(value: Any, store: Callable[[NDArray[Any]], str]) -> Any:
         case Unsaved():
             return {"type": "unsaved", "name": value.name}
     cls = type(value)
-    if _value_classes().get(cls.__name__) is cls:
+    if tag := next((tag for tag, known in _value_classes().items() if known is cls), None):
         fields = {f.alias: inner(getattr(value, f.name)) for f in attrs.fields(cls) if f.init}
-        return {"type": "value", "class": cls.__name__, "fields": fields}
+        return {"type": "value", "class": tag, "fields": fields}
     if saved := identify(value):
         parameters = {name: inner(setting) for name, setting in saved.parameters.items()}
         return {"type": "component", **attrs.asdict(saved, recurse=False), "parameters": parameters}
@@ -95,11 +97,8 @@ def decode(node: Any, fetch: Callable[[str], NDArray[Any]]) -> Any:
 
 @functools.cache
 def _value_classes() -> dict[str, Any]:
-    """The attrs classes of `clustevo.values`, by name."""
-    modules = pkgutil.iter_modules(clustevo.values.__path__, "clustevo.values.")
-    return {
-        name: cls
-        for module in modules
-        for name, cls in vars(importlib.import_module(module.name)).items()
-        if isinstance(cls, type) and attrs.has(cls) and cls.__module__ == module.name
-    }
+    """The value types by tag. Each enters the table when its module is imported."""
+    for package in (clustevo.values, clustevo.models):
+        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+            importlib.import_module(module.name)
+    return TAGS

@@ -1,4 +1,4 @@
-"""The four kinds of component. One method each is always enough."""
+"""The six kinds of component. One method each is always enough."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias, runtime_checkable
@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias, runtime_checkable
 from numpy.random import Generator
 
 from clustevo.kit.arrays import Floats, Ints, Labels
+from clustevo.values.ensemble import Ensemble
 from clustevo.values.evidence import Evidence
 from clustevo.values.sample import Sample
 from clustevo.values.search import SearchResult, SearchSpace
@@ -18,6 +19,8 @@ METHODS = {
     "clusterer": "cluster",
     "fitness": "bind",
     "optimizer": "minimize",
+    "representation": "fit",
+    "consensus": "combine",
 }
 """The one method that each kind of component must have."""
 
@@ -53,6 +56,30 @@ class Optimizer(Protocol):
     def minimize(
         self, objective: Objective, space: SearchSpace, rng: Generator
     ) -> SearchResult: ...
+
+
+@runtime_checkable
+class Transform(Protocol):
+    """A fitted representation: it gives any row its coordinates."""
+
+    def transform(self, data: Any) -> Floats: ...
+
+
+@runtime_checkable
+class Representation(Protocol):
+    """Learns the coordinates in which rows are clustered.
+
+    It gets a dense array of finite numbers or, if it declares `accepts_sparse`, maybe a CSR matrix.
+    """
+
+    def fit(self, data: Any, rng: Generator) -> Transform: ...
+
+
+@runtime_checkable
+class ConsensusFunction(Protocol):
+    """Combines the members of an ensemble into one partition of exactly `n_clusters` clusters."""
+
+    def combine(self, ensemble: Ensemble, n_clusters: int, rng: Generator) -> Labels: ...
 
 
 @runtime_checkable

@@ -6,8 +6,8 @@ from typing import Protocol, TypeAlias, runtime_checkable
 from numpy.random import Generator
 
 from clustevo.kit.arrays import Bools, Ints
+from clustevo.models.mixture import ClusterFit
 from clustevo.protocols.components import Clusterer
-from clustevo.values.mixture import ClusterFit
 from clustevo.values.sample import Sample
 
 MaskDecoder: TypeAlias = Callable[[Bools], Ints]

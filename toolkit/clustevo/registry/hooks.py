@@ -1,4 +1,4 @@
-"""The four hooks through which a plugin registers its components."""
+"""The hooks through which a plugin registers its components."""
 
 from collections.abc import Callable
 from typing import TypeAlias
@@ -20,6 +20,8 @@ HOOKS = {
     "clusterer": "register_clusterers",
     "fitness": "register_fitness_functions",
     "optimizer": "register_optimizers",
+    "representation": "register_representations",
+    "consensus": "register_consensus_functions",
 }
 
 
@@ -41,3 +43,13 @@ def register_fitness_functions(register: Register) -> None:
 @hookspec
 def register_optimizers(register: Register) -> None:
     """Call `register(name, factory)` for each optimizer."""
+
+
+@hookspec
+def register_representations(register: Register) -> None:
+    """Call `register(name, factory)` for each representation."""
+
+
+@hookspec
+def register_consensus_functions(register: Register) -> None:
+    """Call `register(name, factory)` for each consensus function."""

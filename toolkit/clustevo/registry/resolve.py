@@ -13,6 +13,7 @@ from clustevo.registry.guards import (
     GuardedOptimizer,
     GuardedPerturber,
 )
+from clustevo.registry.representations import GuardedRepresentation
 from clustevo.registry.scikit import ScikitClusterer, is_scikit_clusterer
 
 
@@ -32,6 +33,10 @@ def resolve_optimizer(spec: object) -> GuardedOptimizer:
     return GuardedOptimizer(*_named_component("optimizer", spec))
 
 
+def resolve_representation(spec: object) -> GuardedRepresentation:
+    return GuardedRepresentation(*_named_component("representation", spec))
+
+
 def resolve(kind: str, spec: object) -> Guard[Any]:
     """The guarded component, for callers that learn its kind only as they run."""
     resolvers: dict[str, Callable[[object], Guard[Any]]] = {
@@ -39,6 +44,7 @@ def resolve(kind: str, spec: object) -> Guard[Any]:
         "clusterer": resolve_clusterer,
         "fitness": resolve_fitness,
         "optimizer": resolve_optimizer,
+        "representation": resolve_representation,
     }
     if kind not in resolvers:
         raise unknown_name("kind", kind, resolvers)

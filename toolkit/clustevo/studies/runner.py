@@ -12,6 +12,7 @@ from clustevo.errors import InputError
 from clustevo.kit.arrays import Floats, Labels
 from clustevo.methods.parallel import in_parallel
 from clustevo.methods.progress import Progress, silent
+from clustevo.models.scaling import Scaling
 from clustevo.registry.active import active_registry, use_registry
 from clustevo.registry.catalogue import Registry
 from clustevo.registry.resolve import resolve_clusterer
@@ -21,7 +22,6 @@ from clustevo.studies.journal import open_journal
 from clustevo.studies.results import Row, Study
 from clustevo.studies.runs import Measures, is_component, run
 from clustevo.values.constraints import Constraints
-from clustevo.values.scaling import Scaling
 
 
 def compare(

@@ -18,8 +18,10 @@ from clustevo.kit.arrays import (
     frozen_ints,
 )
 from clustevo.kit.partitions import canonical
+from clustevo.values.tags import tagged
 
 
+@tagged("Constraints")
 @attrs.frozen(eq=False)
 class Constraints:
     """Hints about which rows belong together. Build them with `Constraints.of`.

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from clustevo.errors import InputError
 from clustevo.kit.arrays import Floats, Ints, frozen_floats, frozen_ints
 from clustevo.kit.partitions import canonical
+from clustevo.values.tags import tagged
 
 
 def _members(labels: ArrayLike) -> Ints:
@@ -27,6 +28,7 @@ def _names(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(names)
 
 
+@tagged("Ensemble")
 @attrs.frozen(eq=False)
 class Ensemble:
     """The members' labels, each in canonical labelling, and where each member came from.

@@ -2,7 +2,10 @@
 
 import attrs
 
+from clustevo.values.tags import tagged
 
+
+@tagged("Rank")
 @attrs.frozen
 class Rank:
     """One algorithm's share of the vote, and the evidence that it rests on, part by part."""

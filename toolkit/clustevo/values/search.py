@@ -9,6 +9,7 @@ from clustevo.kit.arrays import Floats, Ints, frozen_floats, frozen_ints
 from clustevo.kit.centres import fill_empty
 from clustevo.kit.matching import translations, votes
 from clustevo.values.ensemble import Ensemble
+from clustevo.values.tags import tagged
 
 
 @attrs.frozen(eq=False)
@@ -94,6 +95,7 @@ class PartitionSpace(SearchSpace):
         return labels[None]
 
 
+@tagged("SearchResult")
 @attrs.frozen(eq=False)
 class SearchResult:
     """The best candidate, its cost, and the best cost after each step of the search."""

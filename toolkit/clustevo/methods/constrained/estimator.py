@@ -20,13 +20,13 @@ from clustevo.methods.inputs import check_cluster_count, check_scale, checked_da
 from clustevo.methods.parallel import one_blas_thread
 from clustevo.methods.progress import Progress, silent
 from clustevo.methods.suggestions import suggest_pairs
+from clustevo.models.beliefs import infer_beliefs
+from clustevo.models.mixture import ClusterFit, Mixture, NeighbourVote
+from clustevo.models.scaling import LIKE_UNITS, Scaling, spread_ratio
 from clustevo.registry.resolve import resolve_clusterer, resolve_fitness, resolve_optimizer
-from clustevo.values.beliefs import infer_beliefs
 from clustevo.values.constraints import Constraints
 from clustevo.values.groups import LinkedGroups
-from clustevo.values.mixture import ClusterFit, Mixture, NeighbourVote
 from clustevo.values.sample import Sample
-from clustevo.values.scaling import LIKE_UNITS, Scaling, spread_ratio
 from clustevo.values.search import SearchResult, SearchSpace
 
 _MAX_VOTERS = 5_000

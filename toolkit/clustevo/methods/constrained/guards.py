@@ -8,10 +8,10 @@ from numpy.random import Generator
 from clustevo.errors import PluginError
 from clustevo.kit.arrays import Bools, Ints, Labels, frozen_bools
 from clustevo.kit.partitions import count_clusters
+from clustevo.models.mixture import ClusterFit, Mixture
 from clustevo.protocols.constrained import MaskClusterer, MaskDecoder, ModelClusterer
 from clustevo.registry.guards import GuardedClusterer
 from clustevo.values.groups import UnmetConstraintsError
-from clustevo.values.mixture import ClusterFit, Mixture
 from clustevo.values.sample import Sample
 
 

@@ -9,11 +9,11 @@ from scipy import sparse
 from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo.methods.consensus import support
 from clustevo.methods.progress import Progress
-from clustevo.values.beliefs import softmax
+from clustevo.models.beliefs import softmax
+from clustevo.models.landmarks import Landmarks, NeighbourIndex
+from clustevo.models.scaling import Scaling
 from clustevo.values.ensemble import Ensemble
-from clustevo.values.landmarks import Atlas, Landmarks
 from clustevo.values.sample import Sample
-from clustevo.values.scaling import Scaling
 
 _BLOCK_CELLS = 1 << 21
 _NEIGHBOURS, _CLOSEST, _RINGS = 10, 3, 6
@@ -36,7 +36,7 @@ def in_blocks(X: Any, scaling: Scaling, rows: Ints) -> Iterator[tuple[Ints, Floa
 
 
 def landmarks_of(sample: Sample, labels: Labels) -> Landmarks:
-    return Landmarks.of(Atlas.of(sample.X), labels, sample.neighbours(1).indices)
+    return Landmarks.of(NeighbourIndex.of(sample.X), labels, sample.neighbours(1).indices)
 
 
 def chances(sample: Sample, ensemble: Ensemble, landmarks: Landmarks) -> Floats:

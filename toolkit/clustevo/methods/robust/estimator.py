@@ -26,7 +26,7 @@ from clustevo.methods.robust.limits import check_memory, check_metric
 from clustevo.methods.robust.pipeline import Choice, choose
 from clustevo.methods.robust.recipe import CountScore, Decision, Recipe, Weighting
 from clustevo.methods.suggestions import suggest_pairs
-from clustevo.values.beliefs import infer_beliefs
+from clustevo.models.beliefs import infer_beliefs
 from clustevo.values.constraints import Constraints
 
 _RESIDUAL_DOUBT = 0.02  # Even a unanimous ensemble is sometimes wrong, so hints can overrule it.

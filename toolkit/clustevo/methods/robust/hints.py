@@ -10,8 +10,8 @@ from clustevo.kit.arrays import Ints, Labels
 from clustevo.kit.matching import agreements
 from clustevo.methods.robust.carry import in_blocks
 from clustevo.methods.robust.views import View
+from clustevo.models.landmarks import NeighbourIndex
 from clustevo.values.constraints import Constraints
-from clustevo.values.landmarks import Atlas
 
 
 class Hints:
@@ -21,7 +21,7 @@ class Hints:
         labelled, self._classes = constraints.labelled_rows()
         named, homes = named_rows(constraints), np.zeros(X.shape[0], np.int64)
         if len(named):
-            atlas = Atlas.of(view.sample.X)
+            atlas = NeighbourIndex.of(view.sample.X)
             for block, points in in_blocks(X, view.scaling, named):
                 homes[block] = atlas.locate(points).homes
         self._pairs = attrs.evolve(constraints, pairs=homes[constraints.pairs], partial_labels=None)

@@ -8,9 +8,9 @@ from numpy.random import Generator
 
 from clustevo.kit.arrays import Bools, Ints, is_sparse
 from clustevo.kit.neighbours import nearest
-from clustevo.values.landmarks import Atlas
+from clustevo.models.landmarks import NeighbourIndex
+from clustevo.models.scaling import Scaling
 from clustevo.values.sample import Sample
-from clustevo.values.scaling import Scaling
 
 _FEW_ROWS = 30  # Below this, no row is called a repeat.
 _POOL_PER_ROW = 25
@@ -60,7 +60,7 @@ def rare_rows(X: Any, scaling: Scaling, drawn: Sample, rng: Generator) -> Ints:
     pool = draw(X.shape[0], _POOL_PER_ROW * len(drawn), rng)
     points = scaling.transform(X[pool])
     circles = drawn.neighbours(_WIDE_CIRCLE).distances.clip(drawn.resolution)
-    homes, distances = Atlas.of(drawn.X).locate(points)
+    homes, distances = NeighbourIndex.of(drawn.X).locate(points)
     reach = np.maximum(distances, circles[homes, -1])
     suspects = np.argsort(-reach)[: max(len(pool) // 100, len(drawn) // 10)]
     if len(suspects) <= _NARROW_CIRCLE:

@@ -14,9 +14,9 @@ from clustevo.kit.projection import leading_eigenpairs
 from clustevo.methods.inputs import too_few_rows
 from clustevo.methods.robust import representatives
 from clustevo.methods.robust.recipe import Recipe
+from clustevo.models.scaling import LIKE_UNITS, Scaling, spread_ratio
 from clustevo.values.constraints import Constraints
 from clustevo.values.sample import Sample
-from clustevo.values.scaling import LIKE_UNITS, Scaling, spread_ratio
 
 WIDE_COLUMNS = 1_024
 _PROJECTED_COLUMNS = 128

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from clustevo.kit.arrays import Floats, Ints, Labels, frozen_floats
 from clustevo.kit.centres import cluster_means, nearest_centres
 from clustevo.kit.neighbours import distances_between, nearest
+from clustevo.values.tags import tagged
 
 _BLOCK_CELLS = 1 << 19
 _N_VOTERS = 8
@@ -20,6 +21,7 @@ def _optional_floats(values: ArrayLike | None) -> Floats | None:
     return None if values is None else frozen_floats(values)
 
 
+@tagged("NeighbourVote")
 @attrs.frozen(eq=False)
 class NeighbourVote:
     """Points with known cluster probabilities, which vote on the rows near them."""
@@ -42,6 +44,7 @@ class NeighbourVote:
         return self.weight * np.log(shares + _LEAST_VOTE)
 
 
+@tagged("Mixture")
 @attrs.frozen(eq=False)
 class Mixture:
     """Bell-shaped clusters, which the vote of nearby rows may bend to other shapes.

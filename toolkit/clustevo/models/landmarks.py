@@ -9,6 +9,7 @@ import numpy as np
 from clustevo.kit.arrays import Floats, Ints, Labels, frozen_floats, frozen_ints
 from clustevo.kit.centres import cluster_means, lloyd, nearest_centres
 from clustevo.kit.neighbours import nearest
+from clustevo.values.tags import tagged
 
 _EXACT_POINTS = 1_000
 _CELLS_PER_POINT = 3
@@ -22,8 +23,9 @@ class Located(NamedTuple):
     distances: Floats
 
 
+@tagged("Atlas")
 @attrs.frozen(eq=False)
-class Atlas:
+class NeighbourIndex:
     """Finds the nearest of `points`. Where they are many, it looks only around the nearest hub.
 
     A hub lists the points that have it among their three nearest, so a miss is rare and slight.
@@ -55,6 +57,7 @@ class Atlas:
         return Located(homes, np.sqrt(squared))
 
 
+@tagged("Discriminant")
 @attrs.frozen(eq=False)
 class Discriminant:
     """Straight boundaries: a row goes to the cluster with the greatest linear score."""
@@ -81,6 +84,7 @@ class Discriminant:
         return np.asarray(self.log_likelihoods(X).argmax(axis=1))
 
 
+@tagged("Landmarks")
 @attrs.frozen(eq=False)
 class Landmarks:
     """Labelled points. A new row takes the label of the nearest, and so follows any shape.
@@ -89,12 +93,12 @@ class Landmarks:
     clouds, the `discriminant` decides for every row that is not itself one of the points.
     """
 
-    atlas: Atlas
+    atlas: NeighbourIndex
     labels: Labels = attrs.field(converter=frozen_ints)
     discriminant: Discriminant | None = None
 
     @classmethod
-    def of(cls, atlas: Atlas, labels: Labels, nearest_others: Ints) -> Self:
+    def of(cls, atlas: NeighbourIndex, labels: Labels, nearest_others: Ints) -> Self:
         discriminant = Discriminant.of(atlas.points, labels)
         straight_errors = (discriminant.predict(atlas.points) != labels).sum()
         neighbour_errors = (labels[nearest_others] != labels[:, None]).sum()

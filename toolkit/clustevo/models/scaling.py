@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from clustevo.kit.arrays import Floats, Ints, dense, frozen_floats, frozen_ints, is_sparse
+from clustevo.values.tags import tagged
 
 LIKE_UNITS = 3.0
 """Below this `spread_ratio`, the columns are taken to share a unit."""
@@ -24,6 +25,7 @@ def spread_ratio(X: Floats) -> float:
     return float(spreads.max() / varied.min()) if len(varied) else 1.0
 
 
+@tagged("Scaling")
 @attrs.frozen(eq=False)
 class Scaling:
     """Keeps `columns`, subtracts `offsets`, divides by `units`, and projects on any `axes`.

@@ -1,0 +1,9 @@
+"""The built-in representations."""
+
+from clustevo import Register, hookimpl
+
+
+@hookimpl
+def register_representations(register: Register) -> None:
+    register("raw", f"{__name__}.units:Raw")
+    register("standard", f"{__name__}.units:Standard")

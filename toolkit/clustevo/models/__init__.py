@@ -1,0 +1,1 @@
+"""Fitted models as plain arrays: transforms, mixtures, belief propagation and predictors."""
