@@ -2,8 +2,8 @@ from .errors import ClustevoError as ClustevoError
 from .errors import ClustevoWarning as ClustevoWarning
 from .errors import InputError as InputError
 from .errors import PluginError as PluginError
-from .files.runs import load as load
-from .files.runs import save as save
+from .files.runs.archive import load as load
+from .files.runs.archive import save as save
 from .methods.consensus import consensus as consensus
 from .methods.constrained.estimator import ConstrainedClustering as ConstrainedClustering
 from .methods.robust.estimator import RobustClustering as RobustClustering

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clustevo import InputError
-from clustevo.files.pairs import read_pairs
-from clustevo.files.table import Table
+from clustevo.files.tables.pairs import read_pairs
+from clustevo.files.tables.table import Table
 
 
 def table_of(ids=None, kept=(True,) * 4):

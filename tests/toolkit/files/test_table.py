@@ -17,8 +17,8 @@ from scipy import sparse
 
 from clustevo import InputError
 from clustevo.files import source
-from clustevo.files.sheet import Layout
-from clustevo.files.table import read_like, read_members, read_table
+from clustevo.files.tables.sheet import Layout
+from clustevo.files.tables.table import read_like, read_members, read_table
 
 X = [[1.5, -20.25], [2.75, 1234.5], [0.5, 3.0], [4.0, 7.125]]
 IDS = ["007", "Zoë", "=1+1", "a b"]

@@ -3,7 +3,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from clustevo import ConstrainedClustering, InputError, RobustClustering
-from clustevo.files.table import Table
+from clustevo.files.tables.table import Table
 from clustevo.report import plots
 from clustevo.report.page import render
 from shapes import blobs, column, marked

@@ -39,8 +39,8 @@ def command(path: Path, out: Path | None, force: bool, journal: Path | None, job
     standard error. After an interruption, the same command takes up the runs that are left.
     """
     from clustevo.cli.output import print_csv, stdout_is_terminal
-    from clustevo.files.cells import write_csv
     from clustevo.files.publish import check_free, publish
+    from clustevo.files.tables.cells import write_csv
     from clustevo.studies.runner import compare
     from clustevo.studies.study_file import read_study
 

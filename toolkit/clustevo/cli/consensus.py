@@ -40,9 +40,9 @@ def command(
     An empty cell, or -1, is an item that the clustering left out.
     """
     from clustevo.cli.output import print_csv
-    from clustevo.files.results import row_columns
     from clustevo.files.settings import ConsensusSettings, configure
-    from clustevo.files.table import read_members
+    from clustevo.files.tables.results import row_columns
+    from clustevo.files.tables.table import read_members
     from clustevo.methods.consensus import consensus
     from clustevo.report.verdict import about_stability, about_table, headline
 

@@ -11,11 +11,11 @@ import numpy as np
 from clustevo.cli.output import check_folder, print_csv, stdout_is_terminal, write_folder
 from clustevo.cli.terminal import progress_bar, tell
 from clustevo.errors import InputError
-from clustevo.files.pairs import read_pairs
-from clustevo.files.results import row_columns
 from clustevo.files.settings import configure
-from clustevo.files.sheet import Layout
-from clustevo.files.table import Table, read_table
+from clustevo.files.tables.pairs import read_pairs
+from clustevo.files.tables.results import row_columns
+from clustevo.files.tables.sheet import Layout
+from clustevo.files.tables.table import Table, read_table
 from clustevo.report.verdict import about_table, verdict
 from clustevo.values.constraints import Constraints
 from clustevo.values.groups import UnmetConstraintsError, abridged
@@ -85,7 +85,7 @@ def fit_and_write(
 
 def _take_settings(model: Any, path: Path, table: Table) -> tuple[str, ...]:
     """Give `model` a saved run's settings, and say why its labels might come out otherwise."""
-    from clustevo.files.runs import current_versions, hash_of, read_run
+    from clustevo.files.runs.archive import current_versions, hash_of, read_run
 
     run = read_run(path)
     if type(run.model) is not type(model):

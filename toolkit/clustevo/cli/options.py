@@ -71,7 +71,7 @@ def layout(command: Command) -> Command:
     )
     @functools.wraps(command)
     def laid_out(**options: Any) -> None:
-        from clustevo.files.sheet import Layout
+        from clustevo.files.tables.sheet import Layout
 
         names = ("separator", "decimal", "encoding", "header_line", "sheet")
         given = Layout(**{name: options.pop(name) for name in names})

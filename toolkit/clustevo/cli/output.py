@@ -11,12 +11,12 @@ import numpy as np
 
 from clustevo.cli.terminal import ctrl_c_unwinds, progress_bar
 from clustevo.errors import InputError
-from clustevo.files.cells import write_csv, write_xlsx
 from clustevo.files.printable import printable
 from clustevo.files.publish import Writer, check_free, publish
-from clustevo.files.results import RUN_FILE, pair_columns
-from clustevo.files.sheet import Column
-from clustevo.files.table import Table
+from clustevo.files.tables.cells import write_csv, write_xlsx
+from clustevo.files.tables.results import RUN_FILE, pair_columns
+from clustevo.files.tables.sheet import Column
+from clustevo.files.tables.table import Table
 
 _FILES = ("labels.csv", "labels.xlsx", "constraints.csv", "report.html", RUN_FILE)
 _WORKBOOK_ROWS = 100_000
@@ -50,7 +50,7 @@ def write_folder(
     """Write a whole result, and return the names of its files."""
     with progress_bar() as progress:
         progress("drawing the report", 0, 2)
-        from clustevo.files.runs import Run, hash_of, write_run
+        from clustevo.files.runs.archive import Run, hash_of, write_run
         from clustevo.report.page import render
 
         page = render(model, table).encode()

@@ -22,9 +22,9 @@ def command(run: Path, data: str, **reading: Any) -> None:
     DATA needs the columns that the run used, in any order. Other columns are ignored.
     """
     from clustevo.cli.output import print_csv
-    from clustevo.files.results import row_columns
-    from clustevo.files.runs import read_run
-    from clustevo.files.table import read_like
+    from clustevo.files.runs.archive import read_run
+    from clustevo.files.tables.results import row_columns
+    from clustevo.files.tables.table import read_like
 
     saved = read_run(run)
     # The columns are matched by name here, and the estimator gets a bare array.

@@ -21,7 +21,7 @@ def command(run: Path, count: int) -> None:
     import pyarrow as pa
 
     from clustevo.cli.output import print_csv
-    from clustevo.files.runs import read_run
+    from clustevo.files.runs.archive import read_run
 
     saved = read_run(run)
     pairs = saved.model.suggest(count)

@@ -15,9 +15,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from clustevo.files.printable import printable
-from clustevo.files.results import pair_columns
-from clustevo.files.runs import current_versions
-from clustevo.files.table import Table
+from clustevo.files.runs.archive import current_versions
+from clustevo.files.tables.results import pair_columns
+from clustevo.files.tables.table import Table
 from clustevo.report import plots, views
 from clustevo.report.verdict import DOUBTFUL, SUSPECT, about_table, verdict
 

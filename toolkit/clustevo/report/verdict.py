@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clustevo.files.table import Table
+from clustevo.files.tables.table import Table
 from clustevo.kit.arrays import Floats, Labels
 from clustevo.kit.partitions import adjusted_rand
 from clustevo.registry.active import active_registry

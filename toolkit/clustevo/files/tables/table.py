@@ -9,11 +9,16 @@ import numpy as np
 import pyarrow as pa
 
 from clustevo.errors import InputError
-from clustevo.files.columns import chosen_features, class_hints, ends_in_totals, find_features
-from clustevo.files.formats import read_sheet
-from clustevo.files.numbers import label_codes
-from clustevo.files.sheet import Column, Layout, Sheet
 from clustevo.files.source import StrPath, reading
+from clustevo.files.tables.columns import (
+    chosen_features,
+    class_hints,
+    ends_in_totals,
+    find_features,
+)
+from clustevo.files.tables.formats import read_sheet
+from clustevo.files.tables.numbers import label_codes
+from clustevo.files.tables.sheet import Column, Layout, Sheet
 from clustevo.kit.arrays import Bools, Floats, Labels
 
 _CLASS_NAME = re.compile(r"class|label|target|cluster|truth", re.IGNORECASE)

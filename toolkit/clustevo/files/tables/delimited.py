@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from clustevo.errors import InputError
-from clustevo.files.header import HEAD_ROWS, CellTest, find_start
-from clustevo.files.numbers import looks_like_number
-from clustevo.files.sheet import Column, Layout, Sheet, without_blank_rows
+from clustevo.files.tables.header import HEAD_ROWS, CellTest, find_start
+from clustevo.files.tables.numbers import looks_like_number
+from clustevo.files.tables.sheet import Column, Layout, Sheet, without_blank_rows
 from clustevo.kit.arrays import Ints
 
 _SEPARATORS = "\t;|, "  # On a tie, the first wins.

@@ -8,7 +8,7 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustevo.files.sheet import Column
+from clustevo.files.tables.sheet import Column
 
 _BLOCK_ROWS = 1 << 16
 

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustevo.errors import InputError, unknown_name
-from clustevo.files.delimited import read_delimited
-from clustevo.files.header import HEAD_ROWS, CellTest, find_start
-from clustevo.files.sheet import Column, Layout, Sheet, without_blank_rows
 from clustevo.files.source import StrPath, as_utf8, check_size, name_of, read_bytes, reading
+from clustevo.files.tables.delimited import read_delimited
+from clustevo.files.tables.header import HEAD_ROWS, CellTest, find_start
+from clustevo.files.tables.sheet import Column, Layout, Sheet, without_blank_rows
 
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARFF = re.compile(rb"(?:\s|%[^\n]*\n)*+@relation", re.IGNORECASE)

@@ -16,10 +16,10 @@ from scipy import sparse
 
 from clustevo.errors import ClustevoError, InputError
 from clustevo.files.components import kind_held_by
-from clustevo.files.encoding import decode, encode
 from clustevo.files.publish import publish
-from clustevo.files.results import RUN_FILE
+from clustevo.files.runs.encoding import decode, encode
 from clustevo.files.source import StrPath, reading
+from clustevo.files.tables.results import RUN_FILE
 from clustevo.kit.arrays import Floats, frozen_floats, is_sparse
 from clustevo.methods.constrained.estimator import ConstrainedClustering
 from clustevo.methods.robust.estimator import RobustClustering

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustevo.errors import InputError
-from clustevo.files.sheet import Column, Sheet, as_mask
+from clustevo.files.tables.sheet import Column, Sheet, as_mask
 from clustevo.kit.arrays import ABSENT, Bools, Floats, Labels
 
 _UNKNOWN = ("", "na", "n/a", "#n/a", "nan", "null", "<na>", "?")

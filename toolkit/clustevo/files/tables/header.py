@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from clustevo.errors import InputError
-from clustevo.files.numbers import NO_NUMBER, looks_like_number
+from clustevo.files.tables.numbers import NO_NUMBER, looks_like_number
 
 Row: TypeAlias = Sequence[str]
 CellTest: TypeAlias = Callable[[str], bool]

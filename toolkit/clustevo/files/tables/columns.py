@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustevo.files.numbers import NumberReader, label_codes
-from clustevo.files.sheet import Column, Layout, Sheet
+from clustevo.files.tables.numbers import NumberReader, label_codes
+from clustevo.files.tables.sheet import Column, Layout, Sheet
 from clustevo.kit.arrays import Floats, Labels
 
 _ID_NAME = re.compile(

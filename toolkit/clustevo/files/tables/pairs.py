@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustevo.errors import InputError
-from clustevo.files.cells import defused
-from clustevo.files.formats import parse_sheet, read_content
-from clustevo.files.numbers import NumberReader, whole_numbers_plain
-from clustevo.files.sheet import Column, Layout, Sheet, as_mask
 from clustevo.files.source import StrPath, name_of, reading
-from clustevo.files.table import Table
+from clustevo.files.tables.cells import defused
+from clustevo.files.tables.formats import parse_sheet, read_content
+from clustevo.files.tables.numbers import NumberReader, whole_numbers_plain
+from clustevo.files.tables.sheet import Column, Layout, Sheet, as_mask
+from clustevo.files.tables.table import Table
 from clustevo.kit.arrays import ABSENT, Bools, Floats, Ints
 from clustevo.values.constraints import Constraints
 

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from clustevo.files.sheet import Column
-from clustevo.files.table import Table
+from clustevo.files.tables.sheet import Column
+from clustevo.files.tables.table import Table
 
 RUN_FILE = "run.clustevo"
 """The saved run's name in an output folder."""

@@ -1,0 +1,1 @@
+"""Saved runs: fitted estimators on disk."""

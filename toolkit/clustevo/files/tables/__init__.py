@@ -1,0 +1,1 @@
+"""Reading tables and pairs, and writing tables of results."""
