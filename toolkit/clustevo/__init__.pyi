@@ -35,6 +35,7 @@ from .registry.composites import weighted_sum as weighted_sum
 from .registry.hooks import Register as Register
 from .registry.hooks import hookimpl as hookimpl
 from .studies.runner import compare as compare
+from .values.alignment import Alignment as Alignment
 from .values.constraints import Constraints as Constraints
 from .values.ensemble import Ensemble as Ensemble
 from .values.evidence import Evidence as Evidence
