@@ -17,4 +17,5 @@ def register_clusterers(register: Register) -> None:
     register("spectral", f"{__name__}.spectral:Spectral")
     register("genie", f"{__name__}.genie:Genie")
     register("density", f"{__name__}.density:Density")
+    register("leiden", f"{__name__}.leiden:Leiden")
     register("neural-gas", f"{__name__}.neural_gas:NeuralGas")

@@ -1,0 +1,231 @@
+"""Communities of a weighted graph, by the Leiden algorithm (Traag, Waltman and van Eck, 2019).
+
+The refinement is greedy, where the paper's draws a merge at random by its gain.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.random import Generator
+from scipy import sparse
+
+from clustevo.kit.arrays import Floats, Ints, Labels
+from clustevo.kit.compiled import kernel
+from clustevo.kit.partitions import canonical
+
+
+class Network(NamedTuple):
+    """A symmetric graph in compressed rows, with each node's total weight."""
+
+    starts: Ints
+    heads: Ints
+    weights: Floats
+    volumes: Floats
+
+    @classmethod
+    def of(cls, graph: sparse.csr_array) -> Self:
+        """The network of a symmetric matrix of positive weights."""
+        starts, heads = graph.indptr.astype(np.int64), graph.indices.astype(np.int64)
+        return cls(starts, heads, graph.data.astype(np.float64), graph.sum(axis=1).astype(float))
+
+    def contracted(self, groups: Labels) -> Self:
+        """One node for each of the canonical `groups`. Edges within one count only as volume."""
+        volumes = np.bincount(groups, self.volumes)
+        starts = np.zeros(len(volumes) + 1, np.int64)
+        heads, weights = np.empty(len(self.heads) + 1, np.int64), np.empty(len(self.heads))
+        order = np.argsort(groups.astype(np.min_scalar_type(len(volumes))), kind="stable")
+        _contract(*self[:3], groups, order, np.zeros(len(volumes)), starts, heads, weights)
+        return type(self)(starts, heads[: starts[-1]], weights[: starts[-1]], volumes)
+
+
+def leiden(network: Network, resolution: float, rng: Generator, n_passes: int = 1) -> Labels:
+    """Connected communities of high modularity, in canonical labelling.
+
+    Parameters
+    ----------
+    network : The graph.
+    resolution : The weight of the null model. The higher, the more communities.
+    rng : The source of the order in which nodes are visited.
+    n_passes : How often to run the algorithm, each time from the last result.
+    """
+    price = resolution / (network.volumes.sum() or 1.0)
+    labels = np.arange(len(network.volumes))
+    for _ in range(n_passes):
+        coarse, nodes, communities = network, np.arange(len(labels)), labels
+        while True:
+            order = rng.permutation(len(communities))
+            communities = moved(coarse, communities, price, order)
+            parts = np.arange(len(order))
+            _refine(*coarse, communities, price, order, np.zeros((4, len(order))), parts)
+            parts = canonical(parts)
+            if parts.max() + 1 == len(parts):
+                break
+            lifted = np.empty(parts.max() + 1, np.int64)
+            lifted[parts] = communities
+            coarse, nodes, communities = coarse.contracted(parts), parts[nodes], canonical(lifted)
+        labels = canonical(nodes)
+    return labels
+
+
+def moved(network: Network, labels: Labels, price: float, order: Ints, fewest: int = 1) -> Labels:
+    """`labels` once no node gains by joining a neighbour's community, with `fewest` at least.
+
+    `price` is the resolution over the network's total weight.
+    """
+    labels, size = labels.copy(), len(labels)
+    totals = np.bincount(labels, network.volumes, size)
+    sizes = np.bincount(labels, minlength=size)
+    spare = np.count_nonzero(sizes) - fewest
+    _move(*network, labels, price, order.copy(), totals, sizes, spare, np.zeros(size))
+    return labels
+
+
+def merges_by_modularity(network: Network) -> Ints:
+    """The merges of a small network's nodes, in the order that a falling resolution allows them.
+
+    This is the Paris algorithm (Bonald and others, 2018), for `trees.cut`.
+    """
+    size = len(network.volumes)
+    links = np.zeros((size, size))
+    links[np.repeat(np.arange(size), np.diff(network.starts)), network.heads] = network.weights
+    merges = np.empty((size - 1, 2), np.int64)
+    _agglomerate(links, network.volumes.clip(1e-12), np.zeros(size, np.int64), merges)
+    return merges
+
+
+@kernel
+def _move(
+    starts: Ints,
+    heads: Ints,
+    weights: Floats,
+    volumes: Floats,
+    labels: Labels,
+    price: float,
+    queue: Ints,
+    totals: Floats,
+    sizes: Ints,
+    spare: int,
+    pulls: Floats,
+) -> None:
+    n_nodes = len(labels)
+    waiting = np.ones(n_nodes, np.bool_)
+    front, n_waiting = 0, n_nodes
+    while n_waiting:
+        node = queue[front]
+        front, n_waiting, waiting[node] = (front + 1) % n_nodes, n_waiting - 1, False
+        own, cost = labels[node], price * volumes[node]
+        if sizes[own] == 1 and spare <= 0:
+            continue
+        for edge in range(starts[node], starts[node + 1]):
+            pulls[np.uint64(labels[np.uint64(heads[edge])])] += weights[edge]
+        totals[own] -= volumes[node]
+        best, most = own, pulls[own] - cost * totals[own] + 1e-9 * volumes[node]
+        for edge in range(starts[node], starts[node + 1]):
+            other = np.uint64(labels[np.uint64(heads[edge])])
+            gain = pulls[other] - cost * totals[other]
+            if gain > most:
+                best, most = np.int64(other), gain
+            pulls[other] = 0.0
+        totals[best] += volumes[node]
+        if best != own:
+            labels[node], sizes[own], sizes[best] = best, sizes[own] - 1, sizes[best] + 1
+            spare -= sizes[own] == 0
+            for edge in range(starts[node], starts[node + 1]):
+                head = np.uint64(heads[edge])
+                if labels[head] != best and not waiting[head]:
+                    back = front + n_waiting
+                    queue[back if back < n_nodes else back - n_nodes] = head
+                    n_waiting, waiting[head] = n_waiting + 1, True
+
+
+@kernel
+def _refine(
+    starts: Ints,
+    heads: Ints,
+    weights: Floats,
+    volumes: Floats,
+    communities: Labels,
+    price: float,
+    order: Ints,
+    scratch: Floats,
+    parts: Labels,
+) -> None:
+    """Within each community, lone nodes join well-connected parts."""
+    pulls, whole, totals, outward = scratch[0], scratch[1], scratch[2], scratch[3]
+    for node in range(len(parts)):
+        whole[communities[node]] += volumes[node]
+        totals[node] = volumes[node]
+        for edge in range(starts[node], starts[node + 1]):
+            outward[node] += weights[edge] * (communities[heads[edge]] == communities[node])
+    for node in order:
+        own, volume = communities[node], volumes[node]
+        if totals[node] != volume or outward[node] < price * volume * (whole[own] - volume):
+            continue
+        for edge in range(starts[node], starts[node + 1]):
+            pulls[parts[heads[edge]]] += weights[edge] * (communities[heads[edge]] == own)
+        best, most, link = node, 0.0, 0.0
+        for edge in range(starts[node], starts[node + 1]):
+            part = parts[heads[edge]]
+            gain = pulls[part] - price * volume * totals[part]
+            if gain > most and outward[part] >= price * totals[part] * (whole[own] - totals[part]):
+                best, most, link = part, gain, pulls[part]
+            pulls[part] = 0.0
+        if best != node:
+            parts[node], totals[node] = best, 0.0
+            totals[best] += volume
+            outward[best] += outward[node] - 2 * link
+
+
+@kernel
+def _contract(
+    starts: Ints,
+    heads: Ints,
+    weights: Floats,
+    groups: Labels,
+    order: Ints,
+    pulls: Floats,
+    new_starts: Ints,
+    new_heads: Ints,
+    new_weights: Floats,
+) -> None:
+    n_edges = 0
+    for position in range(len(order)):
+        node = order[position]
+        group = groups[node]
+        for edge in range(starts[node], starts[node + 1]):
+            other = groups[heads[edge]]
+            if other != group:
+                new_heads[n_edges] = other
+                n_edges += pulls[other] == 0
+                pulls[other] += weights[edge]
+        if position + 1 == len(order) or groups[order[position + 1]] != group:
+            new_starts[group + 1] = n_edges
+            for edge in range(new_starts[group], n_edges):
+                new_weights[edge], pulls[new_heads[edge]] = pulls[new_heads[edge]], 0.0
+
+
+@kernel
+def _agglomerate(links: Floats, volumes: Floats, partners: Ints, merges: Ints) -> None:
+    # A merged node's volume is 0. Unlinked nodes join last, the smallest first.
+    size = len(volumes)
+    closeness, stale = np.zeros(size), np.ones(size, np.bool_)
+    for step in range(size - 1):
+        first, most = 0, -1.0
+        for node in range(size):
+            if volumes[node] > 0:
+                if stale[node]:
+                    closeness[node], stale[node] = -1.0, False
+                    for other in range(size):
+                        if other != node and volumes[other] > 0:
+                            value = (links[node, other] + 1e-12) / (volumes[node] * volumes[other])
+                            if value > closeness[node]:
+                                closeness[node], partners[node] = value, other
+                if closeness[node] > most:
+                    first, most = node, closeness[node]
+        second = partners[first]
+        merges[step, 0], merges[step, 1] = first, second
+        volumes[first], volumes[second] = volumes[first] + volumes[second], 0.0
+        for node in range(size):
+            links[first, node] += links[second, node]
+            links[node, first] = links[first, node]
+            stale[node] = partners[node] == first or partners[node] == second
