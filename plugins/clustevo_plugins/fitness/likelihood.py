@@ -8,6 +8,7 @@ from clustevo import Constraints, Evidence, Objective
 from clustevo.kit import fields
 from clustevo.kit.arrays import Floats
 from clustevo.kit.projection import principal_components
+from clustevo.models.constraint_likelihood import ConstraintLikelihood
 from clustevo_plugins.fitness.spread import Spread, spread_objective
 
 _MAX_AXES = 100
@@ -18,15 +19,15 @@ class Likelihood:
     """Minus the log-likelihood, per row, of the data and of every constraint, kept or not.
 
     Clusters are Gaussians with one covariance, drawn towards a sphere by the share `roundness`.
-    Constraints are wrong at the rate that suits the partition best.
+    The constraints are judged against chance, by `ConstraintLikelihood`.
     """
 
     roundness: float = fields.real(0.3, low=0.01, high=0.99)
 
     def bind(self, evidence: Evidence) -> Objective:
         X = evidence.need_X("likelihood")
-        hints = (evidence.constraints or Constraints()).as_pairs(len(X))
-        total, kept = hints.weights.sum(), 1 - self.roundness
+        hints = ConstraintLikelihood.of(evidence.constraints or Constraints())
+        kept = 1 - self.roundness
         scores = principal_components(X, _MAX_AXES)
         variances = scores.var(axis=0)
         whitened = scores / np.sqrt(kept * variances + (self.roundness * variances.mean() or 1.0))
@@ -36,8 +37,7 @@ class Likelihood:
             means = spread.means * np.sqrt(shares)[:, :, None]
             # Wilks's lambda: the share of the data's volume that is left within the clusters.
             log_lambda = np.linalg.slogdet(np.eye(shares.shape[1]) - kept * means @ means.mT)[1]
-            wrong = np.minimum(hints.violated(spread.labels) @ hints.weights / (total or 1), 0.5)
-            surprise = (entr(wrong) + entr(1 - wrong)) * total / len(X)
+            surprise = -hints.log_ratios(spread.labels) / len(X)
             return np.asarray(log_lambda / (2 * kept) + entr(shares).sum(axis=1) + surprise)
 
         return spread_objective(whitened, cost)

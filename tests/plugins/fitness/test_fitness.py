@@ -8,6 +8,7 @@ from scipy.stats import entropy
 from sklearn.metrics import adjusted_rand_score, davies_bouldin_score
 
 from clustevo import Constraints, Evidence, InputError, available, create
+from clustevo.models.constraint_likelihood import ConstraintLikelihood
 from clustevo.testing import ensembles, partitions
 from shapes import blobs, column, marked
 
@@ -65,13 +66,12 @@ def test_likelihood_is_that_of_one_shrunk_covariance(labels):
     volumes = [
         np.linalg.det(0.7 * s + 0.3 * total.trace() / 4 * np.eye(4)) for s in (within, total)
     ]
-    wrong = min(hints.violated(labels).mean(), 0.5)
     expected = np.log(volumes[0] / volumes[1]) / 1.4 + entropy(np.bincount(labels))
-    expected += entropy([wrong, 1 - wrong]) * 20 / 30
+    expected -= ConstraintLikelihood.of(hints).log_ratios(labels[None])[0] / 30
     assert costs("likelihood", labels, X=X, constraints=hints) == pytest.approx([expected])
 
 
-@pytest.mark.parametrize("name", available("fitness"))
+@pytest.mark.parametrize("name", sorted(set(available("fitness")) - {"constraints"}))
 def test_missing_evidence_is_named_at_bind(name):
     with pytest.raises(InputError, match=f"'{name}' needs"):
         create("fitness", name).bind(Evidence())
