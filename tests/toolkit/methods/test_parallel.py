@@ -9,7 +9,7 @@ import pytest
 
 import clustevo
 from clustevo import ConstrainedClustering, RobustClustering
-from clustevo.methods.parallel import on_scheduler
+from clustevo.methods.parallel import in_parallel, on_scheduler
 from shapes import blobs, marked
 
 X, TRUTH = blobs(400, 12, spread=4)
@@ -39,6 +39,11 @@ def test_threads_give_identical_results(k):
     assert outcome(k, n_jobs=2) == outcome(k, n_jobs=1)
 
 
+def test_a_back_end_without_generators_works():
+    with joblib.parallel_config(backend="multiprocessing"):
+        assert dict(in_parallel(pow, {"a": (2, 3), "b": (3, 2)}, n_jobs=2)) == {"a": 8, "b": 9}
+
+
 def test_threads_give_the_same_selection():
     many, truth = blobs(5_000, 12, spread=4)
     model = ConstrainedClustering(3, clusterer="cvqe", optimizer="ica", random_state=0)
@@ -62,7 +67,7 @@ def cluster(install_plugin, registry, monkeypatch):
         yield cluster
 
 
-def test_dask_gives_the_local_result_and_gets_the_data_once_a_stage(cluster, tmp_path, monkeypatch):
+def test_dask_gives_the_local_result_and_gets_the_data_once(cluster, tmp_path, monkeypatch):
     from distributed import Client
 
     scatter, sent = Client.scatter, []
@@ -72,7 +77,8 @@ def test_dask_gives_the_local_result_and_gets_the_data_once_a_stage(cluster, tmp
     processes = Path(os.environ["PYTHONPATH"], "processes").read_text().split()
     assert str(os.getpid()) not in processes
     assert remote == outcome(clusterers=["noting", "genie", "gmm"])
-    assert sum(isinstance(each, clustevo.Sample) for each in sent) == 2  # For 24 tasks in 2 stages.
+    samples = [id(each) for each in sent if isinstance(each, clustevo.Sample)]
+    assert len(samples) == len(set(samples)) > 0
 
     np.save(tmp_path / "data.npy", X)
     command = [sys.executable, "-m", "clustevo.cli", "cluster", tmp_path / "data.npy"]
@@ -104,3 +110,14 @@ def test_a_run_on_dask_survives_a_killed_worker(cluster, tmp_path):
         remote = outcome(clusterers=["kmeans", "fatal"], n_jobs=-1)
     assert not fuse.exists()
     assert remote == outcome(clusterers=["kmeans", "fatal"])
+
+
+def test_a_task_that_cannot_run_on_dask_names_the_cause(cluster, install_plugin):
+    install_plugin("clustevo-late", "def task(data): ...")  # After the workers started.
+    from clustevo_late import task
+
+    with on_scheduler(cluster.scheduler_address):
+        with pytest.raises(clustevo.ClustevoError, match=r"'clustevo_late'.*every worker"):
+            list(in_parallel(task, {0: (X,)}))
+        with pytest.raises(clustevo.ClustevoError, match="workers died"):
+            list(in_parallel(lambda _: os._exit(1), {0: (X,)}))

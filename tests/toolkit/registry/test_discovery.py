@@ -116,3 +116,12 @@ def test_listing_names_imports_nothing_heavy():
         "assert not {'numpy', 'numba', 'sklearn'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_an_optional_hook_of_a_later_release_is_passed_over(install_plugin):
+    later = """
+        @clustevo.hookimpl(optionalhook=True)
+        def register_novelties(register): ...
+    """
+    install_plugin("ahead", offering("mine") + later)
+    assert "mine" in Registry().available("clusterer")

@@ -17,6 +17,9 @@ TOLD_K = [
     cluster.KMeans(copy_x=False),
     cluster.AgglomerativeClustering(),
     cluster.AgglomerativeClustering(metric="precomputed", linkage="average"),
+    make_pipeline(
+        "passthrough", cluster.AgglomerativeClustering(metric="precomputed", linkage="average")
+    ),
     cluster.Birch(),
     cluster.SpectralClustering(gamma=0.1),
     mixture.GaussianMixture(),

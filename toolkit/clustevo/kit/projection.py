@@ -1,7 +1,9 @@
 """Principal components."""
 
+from contextlib import suppress
+
 import numpy as np
-from scipy.linalg import eigh
+from scipy.linalg import LinAlgError, eigh
 from scipy.sparse.linalg import eigsh
 
 from clustevo.kit.arrays import Floats
@@ -10,7 +12,17 @@ _LANCZOS_SIZE = 1_000
 
 
 def principal_components(X: Floats, count: int) -> Floats:
-    """The centred rows along their `count` widest directions, or as many as have any spread."""
+    """The centred rows along their widest directions.
+
+    Parameters
+    ----------
+    X : A (rows, columns) array.
+    count : How many directions are wanted.
+
+    Returns
+    -------
+    A column for each of those directions that has any spread, and at least one.
+    """
     centred: Floats = X - X.mean(axis=0)
     if len(X) < X.shape[1]:
         spreads, directions = leading_eigenpairs(centred @ centred.T, count)
@@ -25,6 +37,29 @@ def leading_eigenpairs(symmetric: Floats, count: int) -> tuple[Floats, Floats]:
         start = np.random.default_rng(0).normal(size=size)
         values, vectors = eigsh(symmetric, count, which="LA", v0=start, tol=1e-6)
     else:
-        values, vectors = eigh(symmetric, subset_by_index=(max(size - count, 0), size - 1))
+        values, vectors = top_eigenpairs(symmetric, count)
     n_real = max(int((values > 1e-12 * values[-1]).sum()), 1)
     return values[::-1][:n_real], vectors[:, ::-1][:, :n_real]
+
+
+def top_eigenpairs(symmetric: Floats, count: int) -> tuple[Floats, Floats]:
+    """The largest eigenvalues of a dense symmetric matrix, however many of them are tied.
+
+    Parameters
+    ----------
+    symmetric : A square array.
+    count : How many are wanted.
+
+    Returns
+    -------
+    That many eigenvalues (or all), rising as in `scipy.linalg.eigh`, and their vectors as columns.
+    """
+    size = len(symmetric)
+    first = max(size - count, 0)
+    with suppress(LinAlgError):
+        values, vectors = eigh(symmetric, subset_by_index=(first, size - 1))
+        if len(values) == size - first:
+            return values, vectors
+    # LAPACK's bisection fails, or finds too few, where the subset cuts through equal eigenvalues.
+    values, vectors = eigh(symmetric, driver="evd")
+    return values[first:], vectors[:, first:]

@@ -1,21 +1,19 @@
-"""Running independent tasks on threads, or on a Dask cluster."""
+"""Running independent tasks on threads, on processes, or on a Dask cluster."""
 
 import functools
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import CancelledError
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeVar
 
 import joblib
 from threadpoolctl import ThreadpoolController
 
-from clustevo.errors import ClustevoError, InputError
+from clustevo.errors import InputError
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")
 
 _CONNECTION_SECONDS = 10
-_ATTEMPTS = 5
 
 _thread_pools = functools.cache(ThreadpoolController)  # Finding the libraries takes a while.
 
@@ -25,18 +23,17 @@ def in_parallel(
 ) -> Iterator[tuple[Key, Result]]:
     """Each task's key and result, as it ends. `options` are those of `joblib.Parallel`.
 
-    Dask cancels the tasks whose data a dead worker held, so those are sent again.
+    Dask gets an argument that is an array once a call, and one that is a `Sample` once for all.
     """
-    left = dict(tasks)
-    for _ in range(_ATTEMPTS):
-        # Arrays stay arguments of their own, as joblib sends only those to Dask just once.
-        calls = [joblib.delayed(_keyed)(key, function, *task) for key, task in left.items()]
-        with suppress(CancelledError):
-            for key, result in joblib.Parallel(return_as="generator_unordered", **options)(calls):
-                del left[key]
-                yield key, result
-            return
-    raise ClustevoError(f"The cluster lost its workers or their data {_ATTEMPTS} times in a row.")
+    hints = {name: options.get(name) for name in ("prefer", "require")}
+    backend, _ = joblib.parallel.get_active_backend(**hints)
+    if client := getattr(backend, "client", None):
+        from clustevo.methods.remote import on_dask
+
+        return on_dask(client, function, tasks)
+    return_as = "generator_unordered" if backend.supports_return_generator else "list"
+    calls = [joblib.delayed(_keyed)(key, function, *task) for key, task in tasks.items()]
+    return iter(joblib.Parallel(return_as=return_as, **options)(calls))
 
 
 def _keyed(key: Key, function: Callable[..., Result], *arguments: Any) -> tuple[Key, Result]:

@@ -49,7 +49,7 @@ def _entries(plugin: object, origin: Origin) -> list[Entry]:
     if not implemented:
         raise PluginError("It implements no hook. Mark each with @clustevo.hookimpl.")
     for hook in implemented:
-        if not hook.has_spec():
+        if not hook.has_spec() and not all(each.optionalhook for each in hook.get_hookimpls()):
             raise unknown_name("hook", hook.name, hooks.HOOKS.values())
 
     entries: list[Entry] = []

@@ -43,6 +43,14 @@ def _count_parameter(estimator: Any) -> str | None:
     return None if parameters.get(name) is None else prefix + name
 
 
+def _takes_distances(estimator: Any) -> bool:
+    """Whether the step that gets the data, a pipeline's first, wants it as distances."""
+    if not hasattr(estimator, "steps"):
+        return getattr(estimator, "metric", None) == "precomputed"
+    steps = (step for _, step in estimator.steps if step not in (None, "passthrough"))
+    return _takes_distances(next(steps))
+
+
 @attrs.frozen
 class ScikitClusterer:
     """A scikit-learn estimator behind the Clusterer protocol."""
@@ -55,6 +63,5 @@ class ScikitClusterer:
 
     def cluster(self, sample: Sample, n_clusters: int, rng: Generator) -> Labels:
         estimator = configured(self.estimator, n_clusters, int(rng.integers(2**31)))
-        precomputed = getattr(estimator, "metric", None) == "precomputed"
-        data = sample.distances if precomputed else sample.X
+        data = sample.distances if _takes_distances(estimator) else sample.X
         return np.asarray(estimator.fit_predict(data.copy()))  # Some estimators work in place.
