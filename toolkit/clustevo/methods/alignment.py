@@ -4,6 +4,7 @@ import hashlib
 from typing import Any, NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from clustevo.errors import InputError
@@ -20,6 +21,7 @@ _DIGESTED_CELLS = 1 << 18
 @runtime_checkable
 class _Earlier(Protocol):
     labels_: Labels
+    cluster_names_: NDArray[Any]
     data_digest_: str | None
     alignment_: Alignment | None
 
@@ -48,11 +50,12 @@ class Reference(NamedTuple):
         """
         far, next_id = np.zeros(n_rows, bool), 0
         if isinstance(align_to, _Earlier):
-            labels = known = align_to.labels_
+            labels, known = align_to.labels_, _ids_of(align_to)
             next_id = align_to.alignment_.next_id if align_to.alignment_ else 0
             # On its own rows, a model's labels heed the hints, which `predict` does not.
             if align_to.data_digest_ != data_digest:
                 labels, far = _placed(align_to, X)
+            labels = known[labels]
         else:
             labels = known = _checked_ids(align_to, n_rows)
         ids = np.unique(known[known >= 0])
@@ -113,6 +116,23 @@ def align(labels: Labels, reference: Reference) -> tuple[Ints, Alignment]:
         moved=np.flatnonzero(placed & (ids[labels] != reference.labels)),
         next_id=reference.next_id + n_new,
     )
+
+
+def order_by_id(ids: Ints) -> Ints:
+    """An order of the clusters in which each stands at its id, if that is below their number.
+
+    >>> order_by_id(np.array([3, 0, 2])).tolist()
+    [1, 0, 2]
+    """
+    order, fits = np.full(len(ids), -1), ids < len(ids)
+    order[ids[fits]] = np.flatnonzero(fits)
+    order[order < 0] = np.argsort(ids)[fits.sum() :]
+    return order
+
+
+def _ids_of(earlier: _Earlier) -> Ints:
+    names = np.asarray(earlier.cluster_names_)
+    return names.astype(np.int64) if names.dtype.kind in "iu" else np.arange(len(names))
 
 
 def _placed(earlier: _Earlier, X: Any) -> tuple[Labels, Bools]:
