@@ -22,6 +22,8 @@ from .protocols.components import Perturber as Perturber
 from .protocols.components import RangeClusterer as RangeClusterer
 from .protocols.components import Representation as Representation
 from .protocols.components import Transform as Transform
+from .protocols.consensus import Combination as Combination
+from .protocols.consensus import SearchConsensus as SearchConsensus
 from .protocols.constrained import MaskClusterer as MaskClusterer
 from .protocols.constrained import MaskDecoder as MaskDecoder
 from .protocols.constrained import ModelClusterer as ModelClusterer

@@ -57,10 +57,11 @@ def test_weights_can_outvote_a_majority():
     assert consensus(members, weights=[1, 1, 3]).labels.tolist() == [0, 1, 1, 1]
 
 
-def test_many_rows_need_no_square_matrix():
+@pytest.mark.parametrize("method", ["median", "co-association", "mcla", "hbgf"])
+def test_many_rows_need_no_square_matrix(method):
     members = np.random.default_rng(0).integers(3, size=(2, 40_000))
     tracemalloc.start()
-    consensus(members, 3, random_state=0)
+    consensus(members, 3, method=method, random_state=0)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 40_000**2 / 8  # Less than even one bit a pair.

@@ -1,4 +1,4 @@
-"""The weighted median of an ensemble."""
+"""Combining partitions that were made elsewhere, and how firmly an ensemble backs the result."""
 
 from typing import Any, NamedTuple
 
@@ -12,14 +12,10 @@ from clustevo.kit.matching import votes
 from clustevo.kit.partitions import canonical, cluster_overlaps
 from clustevo.methods.inputs import check_positive, generator
 from clustevo.methods.members import read_members
-from clustevo.registry.guards import GuardedFitness, GuardedOptimizer
-from clustevo.registry.resolve import resolve_fitness, resolve_optimizer
+from clustevo.registry.resolve import resolve_consensus, resolve_fitness, resolve_optimizer
 from clustevo.values.ensemble import Ensemble
 from clustevo.values.evidence import Evidence
-from clustevo.values.search import PartitionSpace, SearchResult
-
-_SEED_CELLS = 500_000  # Seeds are limited to about this many labels in all,
-_FEWEST_SEEDS, _MOST_SEEDS = 4, 32  # within these bounds.
+from clustevo.values.search import SearchResult
 
 
 class Consensus(NamedTuple):
@@ -31,14 +27,14 @@ class Consensus(NamedTuple):
     confidence : For each row, the share of the members that saw it which put it there.
     cluster_stability : For each cluster, the mean Jaccard index with each member's most similar.
     cost : The fitness function's value for `labels`.
-    search : The optimizer's result.
+    search : The optimizer's result, or None if the method does not search.
     """
 
     labels: Labels
     confidence: Floats
     cluster_stability: Floats
     cost: float
-    search: SearchResult
+    search: SearchResult | None
 
 
 def consensus(
@@ -46,6 +42,7 @@ def consensus(
     n_clusters: int | None = None,
     *,
     weights: ArrayLike | None = None,
+    method: object = "median",
     fitness: object = "hamming",
     optimizer: object = "local-search",
     random_state: int | Generator | RandomState | None = None,
@@ -58,8 +55,14 @@ def consensus(
         differ in their number of clusters. −1, NaN, None and "" mark a row that was not seen.
     n_clusters : The number of clusters. By default, the one that is commonest among the members.
     weights : How much each member counts. By default, all alike.
-    fitness, optimizer : Names or instances.
+    method : A consensus function, by name or instance: "median", "nearest", "co-association",
+        "mcla", "hbgf" or a plugin's.
+    fitness, optimizer : Names or instances, for the methods that search.
     random_state : The source of all randomness.
+
+    Returns
+    -------
+    A `Consensus`: the labels, each row's confidence and each cluster's stability.
 
     Examples
     --------
@@ -73,37 +76,16 @@ def consensus(
     if n_clusters is None:
         n_clusters = int(np.bincount(ensemble.cluster_counts, ensemble.shares).argmax())
     n_clusters = check_positive("n_clusters", n_clusters)
-    search = median_partition(
-        Evidence(ensemble=ensemble),
-        n_clusters,
-        resolve_fitness(fitness),
-        resolve_optimizer(optimizer),
-        generator(random_state),
+    evidence, judge = Evidence(ensemble=ensemble), resolve_fitness(fitness)
+    labels, search, _ = resolve_consensus(method).search(
+        evidence, n_clusters, judge, resolve_optimizer(optimizer), generator(random_state)
     )
-    labels = canonical(search.best)
+    if (undecided := labels == ABSENT).any():
+        labels = canonical(np.where(undecided, support(ensemble, labels).argmax(axis=1), labels))
+    is_best = search is not None and np.array_equal(canonical(search.best), labels)
+    cost = search.cost if search and is_best else float(judge.bind(evidence)(labels[None])[0])
     confidence = support(ensemble, labels)[np.arange(len(labels)), labels]
-    return Consensus(labels, confidence, cluster_stability(ensemble, labels), search.cost, search)
-
-
-def median_partition(
-    evidence: Evidence,
-    n_clusters: int,
-    fitness: GuardedFitness,
-    optimizer: GuardedOptimizer | None,
-    rng: Generator,
-) -> SearchResult:
-    """Search from the members as seeds. Without an optimizer, the best seed is the answer."""
-    ensemble = evidence.need_ensemble(fitness.name)
-    seeds = np.array(
-        [_as_seed(labels, ensemble, n_clusters) for labels in _promising(ensemble, n_clusters)]
-    )
-    space = PartitionSpace(ensemble.n_rows, n_clusters, seeds, ensemble)
-    objective = fitness.bind(evidence)
-    if optimizer is not None:
-        return optimizer.minimize(objective, space, rng)
-    candidates = space.repair(seeds)
-    costs = objective(candidates)
-    return SearchResult(candidates[costs.argmin()], costs.min(), [costs.min()])
+    return Consensus(labels, confidence, cluster_stability(ensemble, labels), cost, search)
 
 
 def support(ensemble: Ensemble, labels: Labels) -> Floats:
@@ -113,30 +95,7 @@ def support(ensemble: Ensemble, labels: Labels) -> Floats:
 
 
 def cluster_stability(ensemble: Ensemble, labels: Labels) -> Floats:
-    """Each cluster's weighted mean Jaccard index with its likeness in the members that saw it."""
+    """Each cluster's best Jaccard index in each member that saw it, averaged (Hennig, 2007)."""
     overlaps = cluster_overlaps(labels, ensemble.labels)
     weights = ensemble.shares[:, None] * ~np.isnan(overlaps)
     return np.asarray(np.nansum(overlaps * weights, axis=0) / weights.sum(axis=0).clip(1e-300))
-
-
-def _promising(ensemble: Ensemble, n_clusters: int) -> list[Labels]:
-    """The distinct members that are nearest in their number of clusters, and then heaviest."""
-    misfit = np.abs(ensemble.cluster_counts - n_clusters)
-    order = np.lexsort((-ensemble.weights, misfit, ensemble.shares < 1e-3 * ensemble.shares.max()))
-    limit = min(max(_SEED_CELLS // ensemble.n_rows, _FEWEST_SEEDS), _MOST_SEEDS)
-    distinct = {labels.tobytes(): labels for labels in ensemble.labels[order[:limit]]}
-    return list(distinct.values())
-
-
-def _as_seed(member: Labels, ensemble: Ensemble, n_clusters: int) -> Labels:
-    """A member's largest clusters, with all other rows placed by the ensemble's vote."""
-    sizes = np.bincount(member + 1, minlength=2)[1:]
-    largest = np.argsort(-sizes, kind="stable")[:n_clusters]
-    names = np.full(len(sizes) + 1, ABSENT)
-    names[largest] = np.arange(len(largest))
-    seed = names[member]
-    unplaced = seed == ABSENT
-    if unplaced.any():
-        tally = votes(ensemble.labels, ensemble.weights, seed, n_clusters, spare_too=True)
-        seed[unplaced] = tally[unplaced].argmax(axis=1)
-    return seed

@@ -24,6 +24,18 @@ METHODS = {
 }
 """The one method that each kind of component must have."""
 
+HELD_BY = {
+    "perturbers": "perturber",
+    "clusterer": "clusterer",
+    "clusterers": "clusterer",
+    "fitness": "fitness",
+    "optimizer": "optimizer",
+    "representations": "representation",
+    "decision": "consensus",
+    "method": "consensus",
+}
+"""The kind of component that each parameter of the estimators and of `consensus` holds."""
+
 
 @runtime_checkable
 class Perturber(Protocol):

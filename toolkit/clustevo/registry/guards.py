@@ -58,6 +58,15 @@ class Guard(Generic[Component]):
         except Exception as error:
             raise self.fault(f"raised {cause_of(error)}") from error
 
+    def integers(self, returned: object, shape: tuple[int, ...]) -> NDArray[Any]:
+        """What the component returned, if it is an array of labels of this shape."""
+        labels = _as_array(returned)
+        if labels.shape != shape or labels.dtype.kind not in "iub":
+            raise self.fault(
+                f"must return integer labels of shape {shape}, not {described(labels)}."
+            )
+        return labels
+
 
 @attrs.frozen
 class GuardedPerturber(Guard[Perturber]):
@@ -67,7 +76,7 @@ class GuardedPerturber(Guard[Perturber]):
         copy = self.call(self.component.perturb, sample, rng)
         if not isinstance(copy, Sample):
             raise self.fault(
-                f"must return a Sample, from sample.take or sample.with_X, not {_described(copy)}."
+                f"must return a Sample, from sample.take or sample.with_X, not {described(copy)}."
             )
         if not copy.X.size:
             raise self.fault(f"returned an empty sample, of shape {copy.X.shape}.")
@@ -98,13 +107,13 @@ class GuardedClusterer(Guard[Clusterer]):
             return np.array([self.cluster(sample, count, rng) for count in cluster_counts])
         self._check_size(sample)
         returned = self.call(self.component.cluster_range, sample, tuple(cluster_counts), rng)
-        partitions = self._integers(returned, (len(cluster_counts), len(sample)))
+        partitions = self.integers(returned, (len(cluster_counts), len(sample)))
         pairs = zip(partitions, cluster_counts, strict=True)
         return np.array([self.checked(labels, sample, count) for labels, count in pairs])
 
     def checked(self, returned: object, sample: Sample, n_clusters: int) -> Labels:
         """Canonical labels for every row: noise joins the nearest cluster."""
-        labels = canonical(self._integers(returned, (len(sample),)))
+        labels = canonical(self.integers(returned, (len(sample),)))
         n_found = labels.max() + 1
         if not n_found:
             raise self.fault("labelled every row as noise.")
@@ -114,14 +123,6 @@ class GuardedClusterer(Guard[Clusterer]):
                 "One that picks the number itself must declare chooses_k = True."
             )
         return without_noise(labels, sample)
-
-    def _integers(self, returned: object, shape: tuple[int, ...]) -> NDArray[Any]:
-        labels = _as_array(returned)
-        if labels.shape != shape or labels.dtype.kind not in "iub":
-            raise self.fault(
-                f"must return integer labels of shape {shape}, not {_described(labels)}."
-            )
-        return labels
 
     def _check_size(self, sample: Sample) -> None:
         limit = self.traits.max_rows
@@ -152,7 +153,7 @@ class GuardedFitness(Guard[FitnessFunction]):
     def bind(self, evidence: Evidence) -> Objective:
         objective = self.call(self.component.bind, evidence)
         if not callable(objective):
-            raise self.fault(f"must return a function from bind, not {_described(objective)}.")
+            raise self.fault(f"must return a function from bind, not {described(objective)}.")
         return _CheckedCosts(self, objective)
 
 
@@ -166,7 +167,7 @@ class _CheckedCosts:
         if costs.shape != (len(candidates),) or costs.dtype.kind not in "fiub":
             raise self.guard.fault(
                 f"must return one cost for each of {len(candidates)} candidates, "
-                f"not {_described(costs)}."
+                f"not {described(costs)}."
             )
         costs = costs.astype(np.float64)  # A copy: the function may reuse its buffer.
         # argmin stops at a NaN, and has a fraction of the overhead of isnan and any.
@@ -203,7 +204,7 @@ class GuardedOptimizer(Guard[Optimizer]):
 
     def _checked(self, result: object, space: SearchSpace) -> SearchResult:
         if not isinstance(result, SearchResult):
-            raise self.fault(f"must return a SearchResult, not {_described(result)}.")
+            raise self.fault(f"must return a SearchResult, not {described(result)}.")
         best = self._in_space(result.best[None], space, "returned as its best")
         if not np.array_equal(space.repair(best.copy()), best):
             raise self.fault("returned an infeasible best. Pass candidates through space.repair.")
@@ -215,7 +216,7 @@ class GuardedOptimizer(Guard[Optimizer]):
         population = _as_array(candidates)
         if population.shape[1:] != (space.n_genes,) or population.dtype.kind not in "iub":
             raise self.fault(
-                f"{deed} {_described(population)}, "
+                f"{deed} {described(population)}, "
                 f"not integers of shape (population, {space.n_genes})."
             )
         population = np.ascontiguousarray(population, np.int64)
@@ -236,7 +237,8 @@ def _as_array(returned: object) -> NDArray[Any]:
         return np.asarray(returned, dtype=object)
 
 
-def _described(returned: object) -> str:
+def described(returned: object) -> str:
+    """The type of what a component returned and, for an array, its shape."""
     if not isinstance(returned, np.ndarray):
         return type(returned).__name__
     if returned.ndim == 0:

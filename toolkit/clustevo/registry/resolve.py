@@ -6,6 +6,7 @@ from typing import Any
 from clustevo.errors import InputError, PluginError, unknown_name
 from clustevo.protocols.components import METHODS
 from clustevo.registry.active import active_registry
+from clustevo.registry.consensus import GuardedConsensus, RevisedMedian
 from clustevo.registry.guards import (
     Guard,
     GuardedClusterer,
@@ -37,6 +38,14 @@ def resolve_representation(spec: object) -> GuardedRepresentation:
     return GuardedRepresentation(*_named_component("representation", spec))
 
 
+def resolve_consensus(spec: object) -> GuardedConsensus:
+    """A name, an instance, or a function of the median partition and the ensemble."""
+    if callable(spec) and not isinstance(spec, type) and not hasattr(spec, "combine"):
+        name = getattr(spec, "__name__", type(spec).__name__)
+        return GuardedConsensus(name, RevisedMedian(resolve_consensus("median"), spec))
+    return GuardedConsensus(*_named_component("consensus", spec))
+
+
 def resolve(kind: str, spec: object) -> Guard[Any]:
     """The guarded component, for callers that learn its kind only as they run."""
     resolvers: dict[str, Callable[[object], Guard[Any]]] = {
@@ -45,6 +54,7 @@ def resolve(kind: str, spec: object) -> Guard[Any]:
         "fitness": resolve_fitness,
         "optimizer": resolve_optimizer,
         "representation": resolve_representation,
+        "consensus": resolve_consensus,
     }
     if kind not in resolvers:
         raise unknown_name("kind", kind, resolvers)

@@ -20,13 +20,14 @@ from clustevo.methods.parallel import one_blas_thread
 from clustevo.methods.progress import Progress, silent
 from clustevo.methods.robust.carry import carry, chances, in_blocks, landmarks_of
 from clustevo.methods.robust.cluster_count import CountRequest
-from clustevo.methods.robust.decision import Verdict, decide
+from clustevo.methods.robust.decision import decide
 from clustevo.methods.robust.hints import named_rows
 from clustevo.methods.robust.limits import check_memory, check_metric
 from clustevo.methods.robust.pipeline import Choice, choose
 from clustevo.methods.robust.recipe import CountScore, Decision, Recipe, Weighting
 from clustevo.methods.suggestions import suggest_pairs
 from clustevo.models.beliefs import infer_beliefs
+from clustevo.protocols.consensus import Combination
 from clustevo.values.constraints import Constraints
 
 _RESIDUAL_DOUBT = 0.02  # Even a unanimous ensemble is sometimes wrong, so hints can overrule it.
@@ -169,7 +170,15 @@ class RobustClustering(ComposedEstimator):
         with one_blas_thread():
             choice = choose(data, constraints, request, recipe, rng, report)
             self.ensemble_ = choice.trial.finish()
-            verdict = decide(choice.view.sample, self.ensemble_, choice.n_clusters, recipe, rng)
+            verdict = decide(
+                choice.view.sample,
+                self.ensemble_,
+                choice.n_clusters,
+                recipe.decision,
+                recipe.fitness,
+                recipe.optimizer,
+                rng,
+            )
             self._label_rows(data, choice, verdict.labels, constraints, report)
         self._explain(choice, verdict)
         for failure in self.failures_:
@@ -226,7 +235,7 @@ class RobustClustering(ComposedEstimator):
         self.scaling_, self.representatives_ = scaling, sample.rows
         self.predictor_ = landmarks.renamed(self.labels_[sample.rows], order)
 
-    def _explain(self, choice: Choice, verdict: Verdict) -> None:
+    def _explain(self, choice: Choice, verdict: Combination) -> None:
         self.k_scores_, self.search_ = choice.k_scores, verdict.search
         self.ranking_, self.partitions_ = (
             choice.trial.ranking(self.ensemble_),
@@ -234,7 +243,8 @@ class RobustClustering(ComposedEstimator):
         )
         names = [rank.clusterer for rank in self.ranking_]
         best = self.partitions_[names[0]]
-        tied = verdict.nearest or {name for name in names if (self.partitions_[name] == best).all()}
+        nearest = {self.ensemble_.clusterers[member] for member in verdict.members}
+        tied = nearest or {name for name in names if (self.partitions_[name] == best).all()}
         self.tied_clusterers_ = tuple(name for name in names if name in tied)
         self.best_clusterer_ = self.tied_clusterers_[0]
         self.cluster_stability_ = cluster_stability(self.ensemble_, self.predictor_.labels)

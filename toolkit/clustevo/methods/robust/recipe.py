@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from clustevo.errors import InputError, unknown_name
 from clustevo.kit.arrays import Floats, Labels
 from clustevo.methods.inputs import check_positive, check_scale
+from clustevo.registry.consensus import GuardedConsensus
 from clustevo.registry.guards import (
     GuardedClusterer,
     GuardedFitness,
@@ -18,6 +19,7 @@ from clustevo.registry.guards import (
 )
 from clustevo.registry.resolve import (
     resolve_clusterer,
+    resolve_consensus,
     resolve_fitness,
     resolve_optimizer,
     resolve_perturber,
@@ -42,7 +44,7 @@ class Recipe:
     weighting: str | Weighting
     fitness: GuardedFitness
     optimizer: GuardedOptimizer | None
-    decision: str | Decision
+    decision: GuardedConsensus
     k_score: str | CountScore
     scale: bool | str
     metric: str
@@ -71,7 +73,7 @@ class Recipe:
             weighting=_word_or_function(given, "weighting", "evidence", "equal"),
             fitness=resolve_fitness(given["fitness"]),
             optimizer=None if given["optimizer"] is None else resolve_optimizer(given["optimizer"]),
-            decision=_word_or_function(given, "decision", "median", "nearest"),
+            decision=resolve_consensus(given["decision"]),
             k_score=_word_or_function(given, "k_score", "evidence"),
             scale=given["scale"],
             metric=_word("metric", given["metric"], ("euclidean", "cosine", "precomputed")),
