@@ -3,10 +3,8 @@
 import attrs
 import numpy as np
 from numpy.random import Generator
-from scipy.cluster.hierarchy import cut_tree, linkage
-from scipy.spatial.distance import squareform
 
-from clustevo import Ensemble
+from clustevo import Ensemble, Sample, create
 from clustevo.kit import fields
 from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo_plugins.consensus.hypergraph import Hypergraph
@@ -30,15 +28,13 @@ class CoAssociation:
     max_rows: int = fields.integer(2_000, low=2)
 
     def combine(self, ensemble: Ensemble, n_clusters: int, rng: Generator) -> Labels:
-        if n_clusters == 1:
-            return np.zeros(ensemble.n_rows, np.int64)
         graph = Hypergraph.of(ensemble)
         drawn = _draw(ensemble, max(self.max_rows, n_clusters), rng)
         incidence, seen = graph.incidence[drawn], graph.seen[drawn]
         together = ((incidence * graph.weights) @ incidence.T).toarray()
         shares = _ratio(together, (seen * graph.member_weights) @ seen.T)
-        tree = linkage(squareform((1 - shares).clip(0), checks=False), self.linkage)
-        found = cut_tree(tree, n_clusters)[:, 0]
+        sample = Sample(drawn[:, None], given_distances=(1 - shares).clip(0))
+        found = create("clusterer", self.linkage).cluster(sample, n_clusters, rng)
 
         clusters = np.eye(n_clusters)[found]
         labels: Labels = _ratio(
@@ -50,7 +46,7 @@ class CoAssociation:
 
 
 def _ratio(together: Floats, both_seen: Floats) -> Floats:
-    return together / both_seen.clip(1e-300)
+    return np.asarray(together / both_seen.clip(1e-300))
 
 
 def _draw(ensemble: Ensemble, size: int, rng: Generator) -> Ints:

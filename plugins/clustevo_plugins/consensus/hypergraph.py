@@ -5,11 +5,12 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.random import Generator
-from scipy import linalg, sparse
+from scipy import sparse
 from scipy.sparse.linalg import lobpcg
 
 from clustevo import Ensemble
 from clustevo.kit.arrays import ABSENT, Floats, Ints
+from clustevo.kit.projection import top_eigenpairs
 
 _LEAST_SHARE = 1e-9  # A member without weight still places the rows that no other saw.
 _DENSE_SIZE = 2_000  # Up to here, eigenvectors come from the dense matrix.
@@ -63,8 +64,7 @@ def leading_eigenvectors(symmetric: Any, count: int, rng: Generator) -> tuple[Fl
     """
     size = symmetric.shape[0]
     if size <= max(_DENSE_SIZE, 5 * count):
-        values, vectors = linalg.eigh(symmetric.toarray(), driver="evd")
-        values, vectors = values[-count:], vectors[:, -count:]
+        values, vectors = top_eigenpairs(symmetric.toarray(), count)
     else:
         with warnings.catch_warnings(action="ignore"):  # Rough vectors are good enough to cut by.
             values, vectors = lobpcg(symmetric, rng.normal(size=(size, count)), maxiter=100)
