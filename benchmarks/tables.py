@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from clustevo.studies import Study
-from clustevo.studies.results import markdown_table
+from clustevo.studies.markup import markdown_table
 
 
 def show(title: str, lines: Sequence[Sequence[object]]) -> None:

@@ -49,6 +49,14 @@ def test_a_second_call_repeats_no_run(compare):
     assert compare().stdout == compare().stdout  # Even the times.
 
 
+def test_the_ranks_are_printed_and_written(compare):
+    result = compare("--out", "out", "--measure", "nmi")
+    assert "Ranked by nmi over 2 data sets." in result.stderr
+    assert Path("out/ranks.md").read_text() in result.stderr
+    for name in ("ranks.csv", "differences.csv", "ranks.tex", "ranks.svg"):
+        assert "=single" in Path("out", name).read_text()
+
+
 def test_files_are_replaced_only_by_force(compare):
     assert compare("--out", "out").stdout == Path("out/runs.csv").read_text()
     assert "ari_low,ari_high" in Path("out/summary.csv").read_text()

@@ -59,14 +59,25 @@ def test_a_method_s_noise_joins_the_nearest_cluster():
     assert compare({"line": LINE}, {"own": lambda _: [0, -1, -1, -1, -1, 1]}, 1).mean("ari") == 1
 
 
-def test_failures_are_counted_and_left_out_of_the_means():
+def test_failures_are_counted_and_score_as_chance():
     def fragile(trial):
         return trial.truth + 0 * (1 // trial.seed)
 
     study = compare({"line": LINE}, {"fragile": fragile, "noise": DBSCAN(0.1)}, 3)
     fragile_row, noise_row = study.summary()
-    assert (fragile_row["failures"], fragile_row["ari"], noise_row["failures"]) == (1, 1, 3)
+    assert (fragile_row["failures"], fragile_row["ari"], noise_row["failures"]) == (1, 2 / 3, 3)
     assert "fragile failed on line in 1 of 3 runs. Seed 0: ZeroDivision" in study.failures()[0]
+
+
+def test_failing_on_the_hardest_data_set_improves_no_mean():
+    def timid(trial):
+        return np.arange(6) // (3 if trial.dataset == "easy" else None)
+
+    datasets = {"easy": LINE, "hard": (LINE[0], list("aabbbb")), "unlabelled": LINE[0]}
+    study = compare(datasets, {"brave": lambda _: np.arange(6) // 3, "timid": timid}, 2)
+    assert study.mean("ari", method="timid") == 0.5 < study.mean("ari", method="brave")
+    assert math.isnan(study.mean("davies_bouldin", method="timid"))
+    assert study.ranks("davies_bouldin")[1]["losses"] == 2
 
 
 @pytest.mark.parametrize("n_rows", [6, 7])

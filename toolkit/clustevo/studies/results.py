@@ -3,42 +3,28 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import attrs
 import numpy as np
-from scipy.special import stdtrit
 
-from clustevo.errors import unknown_name
+from clustevo.errors import InputError, unknown_name
+from clustevo.studies.estimates import Estimate
+from clustevo.studies.markup import latex_table, markdown_table
+from clustevo.studies.ranks import Ranks
 
 Row: TypeAlias = dict[str, Any]
 
 SCORES = ("ari", "nmi", "davies_bouldin", "violations", "n_clusters", "seconds")
+CHANCE = {"ari": 0.0, "nmi": 0.0}
 _NOT_MEASURES = ("dataset", "method", "seed", "failed", "error")
-
-
-class Estimate(NamedTuple):
-    """A mean with its 95% Student's t interval. What too few values cannot tell is NaN."""
-
-    mean: float
-    low: float
-    high: float
-
-    @classmethod
-    def of(cls, values: Iterable[float]) -> Self:
-        """The estimate from those of `values` that are not NaN."""
-        known = np.array([value for value in values if not math.isnan(value)], np.float64)
-        if len(known) < 2 or not np.isfinite(known).all():
-            return cls(float(known.mean()) if len(known) else math.nan, math.nan, math.nan)
-        margin = stdtrit(len(known) - 1, 0.975) * known.std(ddof=1) / math.sqrt(len(known))
-        mean = float(known.mean())
-        return cls(mean, mean - float(margin), mean + float(margin))
-
-    def __str__(self) -> str:
-        if math.isnan(self.mean):
-            return "-"
-        margin = self.high - self.mean
-        return f"{self.mean:.3f}" if math.isnan(margin) else f"{self.mean:.3f} ± {margin:.3f}"
+_HIGHER_IS_BETTER = {
+    "ari": True,
+    "nmi": True,
+    "davies_bouldin": False,
+    "violations": False,
+    "seconds": False,
+}
 
 
 @attrs.frozen(repr=False)
@@ -46,7 +32,8 @@ class Study:
     """One row for each data set, method and seed. `pandas.DataFrame(study.rows)` takes them.
 
     A row holds `dataset`, `method`, `seed`, `ari`, `nmi`, `davies_bouldin`, `violations` (the share
-    of the pairs), `n_clusters`, `seconds`, `failed`, `error`, and any measures of your own.
+    of the pairs), `n_clusters`, `seconds`, `failed`, `error`, and any measures of your own. A
+    failed run has the `ari` and `nmi` of chance, 0, so that failing does not raise a mean.
     """
 
     rows: list[Row]
@@ -79,17 +66,57 @@ class Study:
         """The mean of `measure` over the runs that have it, with its interval.
 
         Runs of one data set are not independent of each other. So where there are several data
-        sets, each counts once, by its own mean.
+        sets, each counts once, by its own mean; and if failures leave one without a value, the
+        estimate is NaN, since a mean of the others would flatter the method.
         """
         groups = self._groups(["dataset"]).values()
         if len(groups) == 1:
-            return Estimate.of(self.column(measure))
-        return Estimate.of(group.estimate(measure).mean for group in groups)
+            return Estimate.of(value for value in self.column(measure) if not math.isnan(value))
+        means = ((group.estimate(measure).mean, any(group.column("failed"))) for group in groups)
+        scored_anyway = measure in CHANCE  # So only a data set without its truth lacks a value.
+        return Estimate.of(
+            mean for mean, failed in means if not math.isnan(mean) or (failed and not scored_anyway)
+        )
 
     def mean(self, measure: str, **values: object) -> float:
-        """The mean of `measure` over the runs with these values. Failed runs do not count."""
+        """The mean of `measure` over the runs with these values, as `estimate` takes it."""
         self._check_columns([measure])
         return self.where(**values).estimate(measure).mean
+
+    def ranks(
+        self, measure: str = "ari", *, higher_is_better: bool | None = None, alpha: float = 0.05
+    ) -> Ranks:
+        """Rank the methods on each data set by their mean over the seeds, and test what differs.
+
+        In a study of one data set the seeds are the blocks, and the result speaks of that set
+        alone. A method without a value ranks last.
+
+        Parameters
+        ----------
+        measure : The column to compare.
+        higher_is_better : Needed for `n_clusters` and for a measure of your own.
+        alpha : The level of the tests.
+
+        Returns
+        -------
+        One row a method, best first, with the tests, tables and diagram.
+        """
+        if measure not in self.measures:
+            raise unknown_name("measure", measure, self.measures)
+        higher = _HIGHER_IS_BETTER.get(measure) if higher_is_better is None else higher_is_better
+        if higher is None:
+            raise InputError(f"To rank by {measure!r}, give higher_is_better=True or False.")
+        if not 0 < alpha < 1:
+            raise InputError(f"alpha must lie between 0 and 1, not {alpha!r}.")
+        methods = list(dict.fromkeys(self.column("method")))
+        if len(methods) < 2:
+            raise InputError("Ranks need at least two methods.")
+        block = "dataset" if len(set(self.column("dataset"))) > 1 else "seed"
+        blocks = self._groups([block]).values()
+        scores = np.array([[runs.mean(measure, method=m) for m in methods] for runs in blocks])
+        scores = scores[~np.isnan(scores).all(axis=1)]
+        plural = "data sets" if block == "dataset" else "seeds"
+        return Ranks(scores, methods, measure, plural, higher_is_better=higher, alpha=alpha)
 
     def summary(self, by: Sequence[str] = ("dataset", "method")) -> list[Row]:
         """A row for each group: `runs`, `failures`, and each measure's mean, `_low` and `_high`."""
@@ -107,12 +134,13 @@ class Study:
         self, by: Sequence[str] = ("dataset", "method"), measures: Sequence[str] | None = None
     ) -> str:
         """The summary as a Markdown table, each mean with half the width of its interval."""
-        shown = self.measures if measures is None else measures
-        lines: list[list[object]] = [[*by, *shown, "failures"]]
-        for key, group in self._groups(by).items():
-            failures = f"{sum(group.column('failed'))} of {len(group.rows)}"
-            lines.append([*key, *map(group.estimate, shown), failures])
-        return markdown_table(lines)
+        return markdown_table(self._lines(by, measures))
+
+    def latex(
+        self, by: Sequence[str] = ("dataset", "method"), measures: Sequence[str] | None = None
+    ) -> str:
+        """`table` as a LaTeX `tabular`, for the booktabs package."""
+        return latex_table(self._lines(by, measures), n_names=len(by))
 
     def failures(self) -> list[str]:
         """A sentence for each method that failed on a data set, with the first cause."""
@@ -126,6 +154,14 @@ class Study:
     def __repr__(self) -> str:
         return self.table()
 
+    def _lines(self, by: Sequence[str], measures: Sequence[str] | None) -> list[list[object]]:
+        shown = self.measures if measures is None else measures
+        lines: list[list[object]] = [[*by, *shown, "failures"]]
+        for key, group in self._groups(by).items():
+            failures = f"{sum(group.column('failed'))} of {len(group.rows)}"
+            lines.append([*key, *map(group.estimate, shown), failures])
+        return lines
+
     def _groups(self, by: Sequence[str]) -> dict[tuple[Any, ...], Self]:
         self._check_columns(by)
         groups = defaultdict(list)
@@ -138,16 +174,3 @@ class Study:
         for name in names:
             if columns and name not in columns:
                 raise unknown_name("column", name, columns)
-
-
-def markdown_table(lines: Sequence[Sequence[object]]) -> str:
-    """A header and rows, aligned so that they also read well on a terminal."""
-    cells = [[_printable(cell) for cell in line] for line in lines]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    cells.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in cells)
-
-
-def _printable(cell: object) -> str:
-    text = str(cell)
-    return (text if text.isprintable() else repr(text)).replace("|", r"\|")

@@ -17,7 +17,7 @@ from clustevo.registry.guards import without_noise
 from clustevo.registry.resolve import resolve_clusterer
 from clustevo.registry.scikit import configured, final_step, is_scikit_clusterer
 from clustevo.studies.design import Trial
-from clustevo.studies.results import SCORES, Row
+from clustevo.studies.results import CHANCE, SCORES, Row
 from clustevo.values.sample import Sample
 
 Measures: TypeAlias = Callable[[Any, Trial], Mapping[str, float | str | None]]
@@ -37,7 +37,8 @@ def run(method: object, trial: Trial, measures: Measures | None) -> Row:
         seconds = time.perf_counter() - started
         labels = _partition(returned, trial)
     except Exception as error:
-        return dict.fromkeys(SCORES, math.nan) | {"failed": True, "error": cause_of(error)}
+        chance = CHANCE if (trial.truth != ABSENT).any() else {}
+        return dict.fromkeys(SCORES, math.nan) | chance | {"failed": True, "error": cause_of(error)}
     row = _scores(labels, trial) | {"seconds": seconds, "failed": False, "error": ""}
     for name, value in (measures(model, trial) if measures else {}).items():
         if name in (*row, "dataset", "method", "seed"):

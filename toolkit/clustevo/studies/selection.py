@@ -7,7 +7,9 @@ from clustevo.methods.constrained.estimator import ConstrainedClustering
 from clustevo.methods.progress import Progress
 from clustevo.registry.active import create
 from clustevo.studies.design import Dataset, RandomPairs, Trial
-from clustevo.studies.results import Estimate, Study, markdown_table
+from clustevo.studies.estimates import Estimate
+from clustevo.studies.markup import markdown_table
+from clustevo.studies.results import Study
 from clustevo.studies.runner import compare
 from clustevo.values.evidence import Evidence
 from clustevo.values.groups import UnmetConstraintsError
@@ -70,7 +72,8 @@ def _table(study: Study, dataset: str, attempts: int) -> str:
         "seconds": "seconds",
     }
     lines: list[list[object]] = [["", ICA, CVQE, COP]]
-    lines += [[title, *(run.estimate(key) for run in runs)] for title, key in measures.items()]
+    done = [run.where(failed=False) for run in runs]  # The paper averages these alone.
+    lines += [[title, *(run.estimate(key) for run in done)] for title, key in measures.items()]
     lines.append(["failed attempts", "", "", _failed_attempts(runs[-1], attempts)])
     given_up = (f"{sum(run.column('failed'))} of {len(run.rows)}" for run in runs)
     lines.append(["runs without a result", *given_up])

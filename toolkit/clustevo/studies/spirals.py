@@ -11,7 +11,8 @@ from clustevo.methods.progress import Progress
 from clustevo.methods.robust.estimator import RobustClustering
 from clustevo.registry.active import create
 from clustevo.studies.design import Dataset, Trial
-from clustevo.studies.results import Study, markdown_table
+from clustevo.studies.markup import markdown_table
+from clustevo.studies.results import Study
 from clustevo.studies.runner import compare
 
 _PAPER_FITNESS = "0.0393 to 0.0410"
