@@ -1,3 +1,6 @@
+from types import SimpleNamespace
+
+import numpy as np
 from sklearn.cluster import AgglomerativeClustering
 
 import clustevo
@@ -22,6 +25,27 @@ def test_fitness_functions(component, law):
 @parametrize_with_laws("optimizer")
 def test_optimizers(component, law):
     law.check(component, max_examples=5)
+
+
+@parametrize_with_laws("representation")
+def test_representations(component, law):
+    law.check(component, max_examples=10)
+
+
+@parametrize_with_laws("consensus")
+def test_consensus_functions(component, law):
+    law.check(component, max_examples=10)
+
+
+class RandomCosines:
+    def fit(self, data, rng):
+        waves, phases = rng.normal(size=(data.shape[1], 20)) / 50, rng.uniform(0, 6, 20)
+        return SimpleNamespace(transform=lambda rows: np.cos(rows @ waves + phases))
+
+
+@parametrize_with_laws("representation", RandomCosines())
+def test_a_random_nonlinear_representation(component, law):
+    law.check(component, max_examples=10)
 
 
 @parametrize_with_laws("perturber", clustevo.chain("bootstrap", "jitter", "shuffle"))

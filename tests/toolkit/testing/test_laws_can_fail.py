@@ -7,10 +7,20 @@ import attrs
 import numpy as np
 import pytest
 
-from clustevo import ClusterFit, Sample, SearchResult, UnmetConstraintsError, create, testing
+from clustevo import (
+    ClusterFit,
+    Combination,
+    Ensemble,
+    Sample,
+    SearchResult,
+    UnmetConstraintsError,
+    create,
+    testing,
+)
 
 KMEANS, HAMMING = create("clusterer", "kmeans"), create("fitness", "hamming")
 SEARCH = create("optimizer", "random-search", batch=4, rounds=3)
+MEDIAN = create("consensus", "median")
 calls = itertools.count()
 
 
@@ -28,6 +38,18 @@ def fitness(costs):
 
 def optimizer(minimize):
     return SimpleNamespace(minimize=minimize)
+
+
+def representation(transform, **more):
+    return SimpleNamespace(fit=lambda data, rng: SimpleNamespace(transform=transform), **more)
+
+
+def consensus(combine=MEDIAN.combine, **more):
+    return SimpleNamespace(combine=combine, **more)
+
+
+def median_after(change):
+    return consensus(lambda ensemble, k, rng: MEDIAN.combine(change(ensemble), k, rng))
 
 
 def misreporting(**changes):
@@ -50,6 +72,11 @@ def unlocks_and_writes(sample, n_clusters, rng):
 
 def drifting_stripes(sample, n_clusters, rng):
     return np.minimum(np.roll(np.arange(len(sample)), next(calls)), n_clusters - 1)
+
+
+def needs_distinct_rows(sample, n_clusters, rng):
+    centres = np.unique(sample.X, axis=0)[range(n_clusters)]
+    return ((sample.X[:, None] - centres) ** 2).sum(axis=2).argmin(axis=1)
 
 
 def shuffles_only_values(sample, rng):
@@ -91,6 +118,7 @@ BROKEN = {
     ("clusterer", "valid-range"): clusterer(
         cluster_range=lambda sample, counts, rng: [stripes(sample, k, rng) for k in sorted(counts)]
     ),
+    ("clusterer", "few-distinct-rows"): clusterer(needs_distinct_rows),
     ("clusterer", "model-agrees"): clusterer(fit_model=lambda *given: ClusterFit(stripes(*given))),
     ("clusterer", "batch-equals-single"): clusterer(
         bind_masks=lambda *given: lambda masks: [stripes(*given)] * len(masks)
@@ -110,6 +138,23 @@ BROKEN = {
     ("optimizer", "no-worse-than-seeds"): optimizer(ignores_seeds),
     ("optimizer", "keeps-best"): optimizer(forgets_all_but_the_start),
     ("optimizer", "history-never-rises"): misreporting(history=lambda result: result.history[::-1]),
+    ("representation", "inputs-unchanged"): representation(lambda rows: rows.sort()),
+    ("representation", "valid-coordinates"): representation(lambda rows: rows @ rows.T),
+    ("representation", "same-seed"): representation(lambda rows: rows + next(calls)),
+    ("representation", "batch-equals-single"): representation(lambda rows: rows - rows.mean(0)),
+    ("representation", "keeps-clusters"): representation(lambda rows: rows % 1),
+    ("representation", "takes-sparse"): representation(lambda rows: rows + 1, accepts_sparse=True),
+    ("consensus", "inputs-unchanged"): consensus(lambda ensemble, *_: ensemble.labels.sort()),
+    ("consensus", "valid-partition"): consensus(lambda ensemble, *_: ensemble.labels[-1]),
+    ("consensus", "same-seed"): consensus(lambda e, k, rng: drifting_stripes(e.labels.T, k, rng)),
+    ("consensus", "unanimity"): consensus(lambda e, k, rng: stripes(e.labels.T, k, rng)),
+    ("consensus", "absent-is-no-cluster"): median_after(
+        lambda ensemble: attrs.evolve(ensemble, labels=ensemble.labels.clip(0))
+    ),
+    ("consensus", "weights-count"): median_after(lambda ensemble: Ensemble(ensemble.labels)),
+    ("consensus", "valid-search"): consensus(
+        search=lambda evidence, *_: Combination(evidence.ensemble.labels[0], members=(99,))
+    ),
 }
 
 

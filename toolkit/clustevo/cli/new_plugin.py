@@ -28,6 +28,8 @@ _ARGUMENTS = {
     "clusterer": 'clusterers=["$name", "kmeans"]',
     "fitness": 'fitness="$name"',
     "optimizer": 'optimizer="$name"',
+    "representation": 'representations=["$name"]',
+    "consensus": 'decision="$name"',
 }
 
 

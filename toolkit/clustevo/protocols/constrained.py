@@ -19,7 +19,16 @@ class ModelClusterer(Clusterer, Protocol):
     """A clusterer with a model, from which predictions and probabilities then come."""
 
     def fit_model(self, sample: Sample, n_clusters: int, rng: Generator) -> ClusterFit:
-        """The labels that `cluster` gives, from 0 to `n_clusters` − 1, and the model of them."""
+        """Cluster the rows, and model the clusters.
+
+        Parameters
+        ----------
+        sample, n_clusters, rng : As for `cluster`.
+
+        Returns
+        -------
+        The labels that `cluster` gives, from 0 to `n_clusters` − 1, and the model of them.
+        """
 
 
 @runtime_checkable
@@ -27,4 +36,14 @@ class MaskClusterer(Clusterer, Protocol):
     """A clusterer that tries a whole population of masks over the constraints in one call."""
 
     def bind_masks(self, sample: Sample, n_clusters: int, rng: Generator) -> MaskDecoder:
-        """Each mask must give what `cluster` gives with those pairs and a generator like `rng`."""
+        """Do once the work that all masks share.
+
+        Parameters
+        ----------
+        sample, n_clusters, rng : As for `cluster`.
+
+        Returns
+        -------
+        A function from a (masks, pairs) array of the pairs to keep, to a (masks, rows) array. Each
+        mask must give what `cluster` gives with those pairs and a generator like `rng`.
+        """

@@ -41,7 +41,12 @@ class Registry:
             warnings.warn(str(problem), ClustevoWarning, stacklevel=2)
 
     def register(self, kind: str, name: str, factory: Factory, *, replace: bool = False) -> None:
-        """Add a component. A name that is taken needs `replace`, unless its class is redefined."""
+        """Add a component.
+
+        Parameters
+        ----------
+        kind, name, factory, replace : As for `clustevo.register`.
+        """
         entry, claims = Entry(kind, name, factory, RUN_TIME), self._of_kind(kind)
         for rival in claims.get(name, ()):
             if not (replace or _is_redefinition(rival.factory, factory)):
@@ -52,7 +57,16 @@ class Registry:
         claims[name] = [entry]
 
     def available(self, kind: str) -> list[str]:
-        """The names that `create` takes. One that clashes is qualified by its distribution."""
+        """List the components of one kind.
+
+        Parameters
+        ----------
+        kind : The kind of component, such as "clusterer".
+
+        Returns
+        -------
+        The names that `create` takes. One that clashes is qualified by its distribution.
+        """
         return [self.usable_name(entry) for entry in self.entries(kind)]
 
     def entries(self, kind: str) -> list[Entry]:
@@ -73,7 +87,16 @@ class Registry:
         return owner
 
     def create(self, kind: str, name: str, /, **parameters: object) -> Any:
-        """Make the component that is registered as `name`."""
+        """Make a registered component.
+
+        Parameters
+        ----------
+        kind, name, parameters : As for `clustevo.create`.
+
+        Returns
+        -------
+        The component.
+        """
         return self.entry(kind, name).create(**parameters)
 
     def usable_name(self, entry: Entry) -> str:

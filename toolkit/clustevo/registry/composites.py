@@ -16,8 +16,18 @@ from clustevo.values.sample import Sample
 
 
 def chain(*steps: str | Perturber) -> "Chain":
-    """A perturber that applies `steps` in turn.
+    """Apply perturbers in turn, each to the copy that the last one made.
 
+    Parameters
+    ----------
+    steps : Names or instances.
+
+    Returns
+    -------
+    A perturber.
+
+    Examples
+    --------
     >>> chain("subsample", "jitter")
     Chain(steps=('subsample', 'jitter'))
     """
@@ -25,8 +35,18 @@ def chain(*steps: str | Perturber) -> "Chain":
 
 
 def weighted_sum(*terms: tuple[str | FitnessFunction, float]) -> "WeightedSum":
-    """A fitness function that adds up others, each given with its weight.
+    """Add up fitness functions. Nothing rescales their costs.
 
+    Parameters
+    ----------
+    terms : Pairs of a name or an instance, and a weight of at least 0.
+
+    Returns
+    -------
+    A fitness function.
+
+    Examples
+    --------
     >>> weighted_sum(("hamming", 1), ("ari", 20))
     WeightedSum(terms=('hamming', 'ari'), weights=(1, 20))
     """

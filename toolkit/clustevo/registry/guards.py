@@ -13,7 +13,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from clustevo.errors import ClustevoError, InputError, PluginError
-from clustevo.kit.arrays import Floats, Ints, Labels, frozen_ints
+from clustevo.kit.arrays import Floats, Ints, Labels, count_distinct, frozen_ints
+from clustevo.kit.centres import fill_empty
 from clustevo.kit.neighbours import nearest
 from clustevo.kit.partitions import canonical
 from clustevo.protocols.components import (
@@ -45,6 +46,7 @@ class Guard(Generic[Component]):
     component: Component
 
     def fault(self, what: str) -> PluginError:
+        """The error for a fault of the component, with `what` following its name."""
         return PluginError(f"The {self.role} {self.name!r} {what}")
 
     def call(self, method: Callable[..., Returned], *arguments: Any) -> Returned:
@@ -70,6 +72,8 @@ class Guard(Generic[Component]):
 
 @attrs.frozen
 class GuardedPerturber(Guard[Perturber]):
+    """A perturber whose copies are finite, and of rows that it was given."""
+
     role = "perturber"
 
     def perturb(self, sample: Sample, rng: Generator) -> Sample:
@@ -91,6 +95,8 @@ class GuardedPerturber(Guard[Perturber]):
 
 @attrs.frozen
 class GuardedClusterer(Guard[Clusterer]):
+    """A clusterer whose labels come back canonical, for every row, in as many clusters as asked."""
+
     role = "clusterer"
 
     @property
@@ -117,12 +123,16 @@ class GuardedClusterer(Guard[Clusterer]):
         n_found = labels.max() + 1
         if not n_found:
             raise self.fault("labelled every row as noise.")
-        if n_found != n_clusters and not self.traits.chooses_k:
-            raise self.fault(
-                f"returned {n_found} clusters, not {n_clusters}. "
-                "One that picks the number itself must declare chooses_k = True."
-            )
-        return without_noise(labels, sample)
+        labels = without_noise(labels, sample)
+        if n_found == n_clusters or self.traits.chooses_k:
+            return labels
+        if count_distinct(sample.X, n_clusters) <= n_found < n_clusters <= len(sample):
+            fill_empty(labels, np.zeros(len(labels)), n_clusters)  # Identical rows have to part.
+            return canonical(labels)
+        raise self.fault(
+            f"returned {n_found} clusters, not {n_clusters}. "
+            "One that picks the number itself must declare chooses_k = True."
+        )
 
     def _check_size(self, sample: Sample) -> None:
         limit = self.traits.max_rows
@@ -148,6 +158,8 @@ def without_noise(labels: Labels, sample: Sample) -> Labels:
 
 @attrs.frozen
 class GuardedFitness(Guard[FitnessFunction]):
+    """A fitness function that gives one cost for each candidate, never NaN or −inf."""
+
     role = "fitness function"
 
     def bind(self, evidence: Evidence) -> Objective:
@@ -180,6 +192,8 @@ class _CheckedCosts:
 
 @attrs.frozen
 class GuardedOptimizer(Guard[Optimizer]):
+    """An optimizer whose candidates lie in the space, and whose best is feasible."""
+
     role = "optimizer"
 
     def minimize(self, objective: Objective, space: SearchSpace, rng: Generator) -> SearchResult:

@@ -4,9 +4,11 @@ from clustevo.testing import strategies
 from clustevo.testing.checks import (
     LAWS,
     check_clusterer,
+    check_consensus,
     check_fitness,
     check_optimizer,
     check_perturber,
+    check_representation,
     laws_for,
     parametrize_with_laws,
 )
@@ -25,9 +27,11 @@ __all__ = [
     "LAWS",
     "Law",
     "check_clusterer",
+    "check_consensus",
     "check_fitness",
     "check_optimizer",
     "check_perturber",
+    "check_representation",
     "data",
     "ensembles",
     "laws_for",

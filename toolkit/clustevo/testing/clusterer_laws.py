@@ -37,6 +37,14 @@ _examples = st.sampled_from([2, 3, 4, 1]).flatmap(
 )
 
 
+@st.composite
+def _repeated_rows(draw: st.DrawFn) -> Example:
+    n_clusters = draw(st.integers(2, 4))
+    distinct = draw(strategies.data(draw(st.integers(1, n_clusters - 1))))
+    rows = draw(strategies.partitions(draw(st.integers(n_clusters, 30)), len(distinct)))
+    return Example(Sample(distinct[rows]), n_clusters, draw(strategies.seeds))
+
+
 def inputs_unchanged(clusterer: GuardedClusterer, example: Example) -> None:
     """The sample is left as it was."""
     require_unchanged(example, partial(example.clustered, clusterer))
@@ -50,6 +58,13 @@ def valid_partition(clusterer: GuardedClusterer, example: Example) -> None:
 def same_seed(clusterer: GuardedClusterer, example: Example) -> None:
     """The same seed gives the same partition."""
     require_repeatable(partial(example.clustered, clusterer))
+
+
+def few_distinct_rows(clusterer: GuardedClusterer, example: Example) -> None:
+    """With fewer distinct rows than k, it gives at least as many clusters as there are of them."""
+    example.clustered(clusterer)
+    if isinstance(clusterer.component, RangeClusterer):
+        valid_range(clusterer, example)
 
 
 def valid_range(clusterer: GuardedClusterer, example: Example) -> None:
@@ -85,6 +100,7 @@ LAWS = (
     _law("valid-partition", _examples, valid_partition),
     _law("same-seed", _examples, same_seed),
     _law("valid-range", _examples, valid_range, RangeClusterer),
+    _law("few-distinct-rows", _repeated_rows(), few_distinct_rows),
     _law("model-agrees", _examples, model_agrees, ModelClusterer),
     _law("batch-equals-single", _examples, batch_equals_single, MaskClusterer),
 )

@@ -24,8 +24,12 @@ MAX_EXAMPLES = 25
 class Law:
     """Something that every component of a kind must do, on every example.
 
-    `holds` takes the guarded component and an example, and raises if the law is broken.
-    A law with a `protocol` binds only the components that offer it.
+    Attributes
+    ----------
+    kind, name : The kind of component that it binds, and its name within that kind.
+    examples : A Hypothesis strategy.
+    holds : Takes the guarded component and an example, and raises if the law is broken.
+    protocol : The law binds only the components that offer this.
     """
 
     kind: str
@@ -36,13 +40,20 @@ class Law:
 
     @property
     def statement(self) -> str:
+        """What the law demands, in words."""
         return inspect.getdoc(self.holds) or ""
 
     def __repr__(self) -> str:
         return f"<{self.kind} law {self.name!r}>"
 
     def check(self, component: object, max_examples: int = MAX_EXAMPLES) -> None:
-        """Raise AssertionError with this law's name and a shrunk example, if there is one."""
+        """Raise AssertionError with this law's name and a shrunk example, if there is one.
+
+        Parameters
+        ----------
+        component : A name or an instance.
+        max_examples : How many examples to try. The search is seeded, so a result repeats.
+        """
         __tracebackhide__ = True
         guard = resolve(self.kind, component)
         failures: list[tuple[str, Exception]] = []

@@ -18,7 +18,16 @@ _MAX_ROWS, _MAX_COLUMNS, _MAX_CLUSTERS, _MAX_MEMBERS = 20, 4, 4, 5
 
 @st.composite
 def data(draw: DrawFn, n_rows: int | None = None, n_columns: int | None = None) -> Floats:
-    """A finite (rows, columns) array: points of a grid, rich in ties, or moved off it."""
+    """Points of a grid, rich in ties, or the same moved off it.
+
+    Parameters
+    ----------
+    n_rows, n_columns : Drawn if left out.
+
+    Returns
+    -------
+    A strategy for finite (rows, columns) arrays.
+    """
     shape = (
         n_rows or draw(st.integers(2, _MAX_ROWS)),
         n_columns or draw(st.integers(1, _MAX_COLUMNS)),
@@ -31,7 +40,16 @@ def data(draw: DrawFn, n_rows: int | None = None, n_columns: int | None = None) 
 
 @st.composite
 def partitions(draw: DrawFn, n_rows: int | None = None, n_clusters: int | None = None) -> Labels:
-    """Labels that use every one of 0 to `n_clusters` − 1, in no particular order."""
+    """Labels that use every one of 0 to `n_clusters` − 1, in no particular order.
+
+    Parameters
+    ----------
+    n_rows, n_clusters : Drawn if left out.
+
+    Returns
+    -------
+    A strategy for arrays of integers.
+    """
     n_rows = n_rows or draw(_row_counts(n_clusters))
     n_clusters = n_clusters or draw(st.integers(1, min(n_rows, _MAX_CLUSTERS)))
     if n_clusters > n_rows:
@@ -46,7 +64,18 @@ def partitions(draw: DrawFn, n_rows: int | None = None, n_clusters: int | None =
 def ensembles(
     draw: DrawFn, n_rows: int | None = None, n_clusters: int | None = None, absent: bool = True
 ) -> Ensemble:
-    """Weighted members, of unequal numbers of clusters unless told. Each may miss some rows."""
+    """Weighted members over the same rows.
+
+    Parameters
+    ----------
+    n_rows : Drawn if left out.
+    n_clusters : If left out, drawn for each member.
+    absent : Whether a member may miss up to a third of the rows.
+
+    Returns
+    -------
+    A strategy for `Ensemble`s.
+    """
     n_rows = n_rows or draw(_row_counts(n_clusters))
     members = draw(st.lists(partitions(n_rows, n_clusters), min_size=1, max_size=_MAX_MEMBERS))
     if absent:
@@ -57,7 +86,16 @@ def ensembles(
 
 @st.composite
 def satisfiable_constraints(draw: DrawFn, labels: Labels | None = None) -> Constraints:
-    """Pairs that the partition `labels` keeps. There may be none, and some may repeat."""
+    """Pairs that the partition `labels` keeps. There may be none, and some may repeat.
+
+    Parameters
+    ----------
+    labels : A partition. Drawn if left out.
+
+    Returns
+    -------
+    A strategy for `Constraints`.
+    """
     labels = draw(partitions()) if labels is None else np.asarray(labels)
     pairs = draw(_pairs(len(labels)))
     return _marked(len(labels), pairs, _together(labels, pairs))
@@ -65,7 +103,16 @@ def satisfiable_constraints(draw: DrawFn, labels: Labels | None = None) -> Const
 
 @st.composite
 def noisy_constraints(draw: DrawFn, labels: Labels | None = None) -> Constraints:
-    """Pairs of which the partition `labels` breaks at least one. They may contradict each other."""
+    """Pairs of which the partition `labels` breaks at least one. They may contradict each other.
+
+    Parameters
+    ----------
+    labels : A partition. Drawn if left out.
+
+    Returns
+    -------
+    A strategy for `Constraints`.
+    """
     labels = draw(partitions()) if labels is None else np.asarray(labels)
     pairs = draw(_pairs(len(labels), min_size=1))
     must = _together(labels, pairs)
@@ -76,7 +123,16 @@ def noisy_constraints(draw: DrawFn, labels: Labels | None = None) -> Constraints
 
 @st.composite
 def samples(draw: DrawFn, n_clusters: int = 1) -> Sample:
-    """At least `n_clusters` distinct rows, and pairs that so many clusters can keep."""
+    """At least `n_clusters` distinct rows, and pairs that so many clusters can keep.
+
+    Parameters
+    ----------
+    n_clusters : The number of clusters that the sample is meant for.
+
+    Returns
+    -------
+    A strategy for `Sample`s.
+    """
     labels = draw(partitions(n_clusters=n_clusters))
     X = draw(data(len(labels)))
     if len(np.unique(X, axis=0)) < n_clusters:
@@ -94,7 +150,12 @@ class Planted:
 
 @st.composite
 def planted(draw: DrawFn) -> Planted:
-    """Two or more tight clusters, far apart, of at least three rows each."""
+    """Two or more tight clusters, far apart, of at least three rows each.
+
+    Returns
+    -------
+    A strategy for values with the attributes `X` and `labels`.
+    """
     sizes = draw(st.lists(st.integers(3, 6), min_size=2, max_size=_MAX_CLUSTERS))
     labels = np.array(draw(st.permutations(np.repeat(range(len(sizes)), sizes).tolist())))
     shape = len(labels), draw(st.integers(1, _MAX_COLUMNS))

@@ -16,7 +16,7 @@ Preferences: TypeAlias = Mapping[int, Sequence[float]]
 _SHRINK_NODES, _SHRINK_STEPS = 60, 2_000
 
 
-class Verdict(NamedTuple):
+class Colouring(NamedTuple):
     """A proper colouring, or else the nodes in conflict and whether they prove that none exists."""
 
     colours: Colours | None
@@ -24,22 +24,22 @@ class Verdict(NamedTuple):
     proven: bool = False
 
 
-def colour(graph: Graph, start: Colours, scores: Preferences, effort: int, seed: int) -> Verdict:
+def colour(graph: Graph, start: Colours, scores: Preferences, effort: int, seed: int) -> Colouring:
     """Repair `start`, and if that fails search exhaustively, each for `effort` neighbour visits."""
     n_colours = len(next(iter(scores.values())))
     trouble: Counter[int] = Counter()
     if n_colours > 2:  # With two colours every choice is forced, and the search is linear.
         repaired = repair(graph, start, scores, effort, random.Random(seed), trouble)
         if repaired is not None:
-            return Verdict(repaired)
+            return Colouring(repaired)
     core, fringe = _peel(graph, n_colours)
-    verdict = backtrack(core, scores, trouble, effort)
-    if verdict.colours is None:
-        return _shrink(graph, verdict, scores) if verdict.proven else verdict
+    found = backtrack(core, scores, trouble, effort)
+    if found.colours is None:
+        return _shrink(graph, found, scores) if found.proven else found
     for node in reversed(fringe):
-        taken = {verdict.colours.get(other) for other in graph[node]}
-        verdict.colours[node] = max(set(range(n_colours)) - taken, key=scores[node].__getitem__)
-    return verdict
+        taken = {found.colours.get(other) for other in graph[node]}
+        found.colours[node] = max(set(range(n_colours)) - taken, key=scores[node].__getitem__)
+    return found
 
 
 def repair(
@@ -83,7 +83,7 @@ def repair(
     return colours if all(colours[a] != colours[b] for a, b in clashes) else None
 
 
-def backtrack(graph: Graph, scores: Preferences, trouble: Counter[int], effort: int) -> Verdict:
+def backtrack(graph: Graph, scores: Preferences, trouble: Counter[int], effort: int) -> Colouring:
     """Brélaz's order (fewest free colours first) with conflict-directed backjumping."""
     colours: Colours = {}
     depth: dict[int, int] = {}
@@ -118,7 +118,7 @@ def backtrack(graph: Graph, scores: Preferences, trouble: Counter[int], effort: 
         if node in colours or entry != urgency(node):
             continue
         if effort < 0:
-            return Verdict(None, sorted(exhausted or trouble))
+            return Colouring(None, sorted(exhausted or trouble))
         free = sorted(
             set(range(len(scores[node]))) - set(barred_by[node]), key=scores[node].__getitem__
         )
@@ -130,7 +130,7 @@ def backtrack(graph: Graph, scores: Preferences, trouble: Counter[int], effort: 
             exhausted.add(stuck)
             heapq.heappush(queue, urgency(stuck))
             if not blamed:
-                return Verdict(None, sorted(exhausted), proven=True)
+                return Colouring(None, sorted(exhausted), proven=True)
             culprit = max(blamed, key=depth.__getitem__)
             while stack[-1][0] != culprit:
                 wipe(stack.pop()[0])
@@ -139,7 +139,7 @@ def backtrack(graph: Graph, scores: Preferences, trouble: Counter[int], effort: 
         node, untried, _ = stack[-1]
         paint(node, untried.pop())
         effort -= len(graph[node]) + len(scores[node])
-    return Verdict(colours)
+    return Colouring(colours)
 
 
 def _peel(graph: Graph, n_colours: int) -> tuple[Graph, list[int]]:
@@ -158,7 +158,7 @@ def _among(graph: Graph, nodes: set[int]) -> Graph:
     return {node: [other for other in graph[node] if other in nodes] for node in sorted(nodes)}
 
 
-def _shrink(graph: Graph, proof: Verdict, scores: Preferences) -> Verdict:
+def _shrink(graph: Graph, proof: Colouring, scores: Preferences) -> Colouring:
     """Drop from a short proof the nodes that it does not need."""
     for node in proof.conflict if len(proof.conflict) <= _SHRINK_NODES else ():
         rest = _among(graph, set(proof.conflict) - {node})

@@ -7,7 +7,7 @@ from scipy.sparse import csgraph
 
 from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo.kit.centres import fill_empty
-from clustevo.methods.constrained.colouring import Graph, Verdict, colour
+from clustevo.methods.constrained.colouring import Graph, Colouring, colour
 from clustevo.values.groups import (
     ImpossibleConstraintsError,
     LinkedGroups,
@@ -33,10 +33,10 @@ def enforce(groups: LinkedGroups, labels: Labels, probabilities: Floats, rng: Ge
         effort = _EFFORT + (_EFFORT_PER_LINK + n_clusters) * sum(map(len, graph.values()))
         start = dict(zip(nodes, agreed[nodes].tolist(), strict=True))
         preferences = dict(zip(nodes, scores[nodes].tolist(), strict=True))
-        verdict = colour(graph, start, preferences, effort, int(rng.integers(2**32)))
-        if verdict.colours is None:
-            raise _refusal(groups, verdict, n_clusters)
-        agreed[nodes] = _best_renaming(np.array([verdict.colours[n] for n in nodes]), scores[nodes])
+        found = colour(graph, start, preferences, effort, int(rng.integers(2**32)))
+        if found.colours is None:
+            raise _refusal(groups, found, n_clusters)
+        agreed[nodes] = _best_renaming(np.array([found.colours[n] for n in nodes]), scores[nodes])
         _polish(graph, agreed, scores)
     fill_empty(agreed, -scores[np.arange(len(scores)), agreed], n_clusters)
     return np.asarray(agreed[groups.group_of_row])
@@ -74,13 +74,13 @@ def _polish(graph: Graph, homes: Labels, scores: Floats) -> None:
             return
 
 
-def _refusal(groups: LinkedGroups, verdict: Verdict, n_clusters: int) -> UnmetConstraintsError:
-    involved = np.isin(groups.group_of_row[groups.cannot_links], verdict.conflict).all(axis=1)
+def _refusal(groups: LinkedGroups, found: Colouring, n_clusters: int) -> UnmetConstraintsError:
+    involved = np.isin(groups.group_of_row[groups.cannot_links], found.conflict).all(axis=1)
     links = groups.cannot_links[involved]
     rows = np.unique(links).tolist()
     advice = "Correct a constraint, ask for more clusters, or set hard=False."
-    if verdict.proven:
-        joined = ", with the must-links among them," if len(rows) > len(verdict.conflict) else ""
+    if found.proven:
+        joined = ", with the must-links among them," if len(rows) > len(found.conflict) else ""
         return ImpossibleConstraintsError(
             f"The constraints are impossible: rows {abridged(rows)}{joined} do not fit into "
             f"{n_clusters} clusters under the cannot-links "
