@@ -29,7 +29,8 @@ class Leiden(Hierarchy):
     first are then merged, down to the number asked for, and single rows move once more.
     """
 
-    n_neighbours: int = fields.integer(14, low=1)
+    n_neighbours: int = fields.integer(24, low=1)
+    regularisation: float = fields.real(0.002, low=0)
     n_passes: int = fields.integer(1, low=1)
 
     def cluster_range(self, sample: Sample, cluster_counts: Sequence[int], rng: Generator) -> Ints:
@@ -44,7 +45,7 @@ class Leiden(Hierarchy):
             labels = leiden(network, 2.0**octave, own_rng, self.n_passes)
             if octave == _HIGHEST_OCTAVE:
                 labels = np.arange(len(sample))
-            return labels, merges_by_modularity(network.contracted(labels))
+            return labels, merges_by_modularity(network.contracted(labels), self.regularisation)
 
         def partition(count: int) -> Labels:
             octave = min(max(round(math.log2(count / 12)), _LOWEST_OCTAVE), _HIGHEST_OCTAVE)

@@ -80,16 +80,19 @@ def moved(network: Network, labels: Labels, price: float, order: Ints, fewest: i
     return labels
 
 
-def merges_by_modularity(network: Network) -> Ints:
+def merges_by_modularity(network: Network, regularisation: float) -> Ints:
     """The merges of a small network's nodes, in the order that a falling resolution allows them.
 
-    This is the Paris algorithm (Bonald and others, 2018), for `trees.cut`.
+    This is the Paris algorithm (Bonald and others, 2018), for `trees.cut`. The share
+    `regularisation` of a mean node's volume is added to every link, so that small islands are
+    merged before large communities are.
     """
     size = len(network.volumes)
     links = np.zeros((size, size))
     links[np.repeat(np.arange(size), np.diff(network.starts)), network.heads] = network.weights
     merges = np.empty((size - 1, 2), np.int64)
-    _agglomerate(links, network.volumes.clip(1e-12), np.zeros(size, np.int64), merges)
+    floor = regularisation * network.volumes.mean() + 1e-12
+    _agglomerate(links, floor, network.volumes.clip(1e-12), np.zeros(size, np.int64), merges)
     return merges
 
 
@@ -205,7 +208,7 @@ def _contract(
 
 
 @kernel
-def _agglomerate(links: Floats, volumes: Floats, partners: Ints, merges: Ints) -> None:
+def _agglomerate(links: Floats, floor: float, volumes: Floats, partners: Ints, merges: Ints) -> None:
     # A merged node's volume is 0. Unlinked nodes join last, the smallest first.
     size = len(volumes)
     closeness, stale = np.zeros(size), np.ones(size, np.bool_)
@@ -217,7 +220,7 @@ def _agglomerate(links: Floats, volumes: Floats, partners: Ints, merges: Ints) -
                     closeness[node], stale[node] = -1.0, False
                     for other in range(size):
                         if other != node and volumes[other] > 0:
-                            value = (links[node, other] + 1e-12) / (volumes[node] * volumes[other])
+                            value = (links[node, other] + floor) / (volumes[node] * volumes[other])
                             if value > closeness[node]:
                                 closeness[node], partners[node] = value, other
                 if closeness[node] > most:
