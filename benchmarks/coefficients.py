@@ -64,7 +64,12 @@ def candidates(dataset, names) -> Candidates:
     X, truth, none = dataset.X, dataset.classes(), Constraints()
     recipe = Recipe.of(RobustClustering().get_params(deep=False))
     rows = []
-    for view in views_of(X, none, 1, recipe, np.random.default_rng(0)):
+    for view in views_of(
+        RobustClustering()._read(X, *[None] * 4, "auto", None, None),
+        1,
+        recipe,
+        np.random.default_rng(0),
+    ):
         sample = view.sample
         tools = Workshop(sample, recipe, 0, silent), Surveyor(sample), Hints(X, none, view), recipe
         if "next_leak" in names:
@@ -78,7 +83,7 @@ def candidates(dataset, names) -> Candidates:
         for parts, partitions in judged:
             for name, labels in partitions.items():
                 ari = adjusted_rand(truth[sample.rows], labels).item()
-                rows.append(([parts[name][part] for part in names], view.favour, ari))
+                rows.append(([parts[name][part] for part in names], view.prior, ari))
     return Candidates(*map(np.array, zip(*rows, strict=True)))
 
 

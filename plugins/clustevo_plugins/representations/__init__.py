@@ -7,3 +7,6 @@ from clustevo import Register, hookimpl
 def register_representations(register: Register) -> None:
     register("raw", f"{__name__}.units:Raw")
     register("standard", f"{__name__}.units:Standard")
+    register("cosine", f"{__name__}.directions:Cosine")
+    register("projection", f"{__name__}.directions:Projection")
+    register("sphere", f"{__name__}.directions:Sphere")

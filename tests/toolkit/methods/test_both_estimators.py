@@ -1,7 +1,6 @@
 """What holds for either estimator under its defaults."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.datasets import load_wine
 from sklearn.metrics import adjusted_rand_score
@@ -53,17 +52,12 @@ def test_every_row_can_be_its_own_cluster(make):
     assert make(4).fit_predict(column(0, 1, 5, 9)).tolist() == [0, 1, 2, 3]
 
 
-@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize("value", [np.inf, -np.inf])
 def test_a_value_that_is_not_finite_is_placed(make, value):
     spoilt = X.copy()
     spoilt[17, 1] = value
     with pytest.raises(InputError, match="row 17, column 1"):
         make().fit(spoilt)
-
-
-def test_a_categorical_column_is_told_how_to_be_encoded(make):
-    with pytest.raises(InputError, match=r"'kind' is categorical.*OneHotEncoder"):
-        make(2).fit(pd.DataFrame({"size": [1, 2, 3], "kind": ["a", "b", "a"]}))
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,8 @@ def test_a_repeated_mask_is_not_clustered_again():
             masks.append(sample.constraints.pairs.tobytes())
             return np.arange(len(sample)) % n_clusters
 
-    make(clusterer=Counting(), optimizer="ga").fit(IRIS, must_link=[(0, 1), (2, 3), (4, 5)])
+    model = make(clusterer=Counting(), optimizer="ga", scale=False)
+    model.fit(IRIS, must_link=[(0, 1), (2, 3), (4, 5)])
     assert len(masks) == 2**3 + 1  # Each mask, and then the winner for the answer.
 
 

@@ -26,7 +26,20 @@ def model(request):
     return request.param(3, random_state=0)
 
 
-@parametrize_with_checks([RobustClustering(), ConstrainedClustering()])
+# test_front_end.py has the counterparts of these checks.
+SHUFFLES = "It shuffles the rows, which renumbers the clusters, as with KMeans."
+CLASSIFIES = "It takes any estimator with predict_proba for a classifier."
+UNFIT_CHECKS = {
+    "check_sample_weight_equivalence_on_dense_data": SHUFFLES,
+    "check_sample_weight_equivalence_on_sparse_data": SHUFFLES,
+    "check_estimator_sparse_array": CLASSIFIES,
+    "check_estimator_sparse_matrix": CLASSIFIES,
+}
+
+
+@parametrize_with_checks(
+    [RobustClustering(), ConstrainedClustering()], expected_failed_checks=lambda _: UNFIT_CHECKS
+)
 def test_scikit_learn_s_checks(estimator, check):
     check(estimator)
 

@@ -6,20 +6,12 @@ from typing import Any, Self
 from sklearn.base import BaseEstimator, ClusterMixin, clone
 
 from clustevo.errors import ClustevoError, InputError, unknown_name
-from clustevo.protocols.components import METHODS
+from clustevo.protocols.components import HELD_BY, METHODS
 from clustevo.registry.active import active_registry, create
 from clustevo.registry.parameters import parameters_of, with_parameters
 
 # The kind of component that a parameter holds. The last two belong to a chain and a weighted sum.
-_KINDS = {
-    "clusterer": "clusterer",
-    "clusterers": "clusterer",
-    "perturbers": "perturber",
-    "fitness": "fitness",
-    "optimizer": "optimizer",
-    "steps": "perturber",
-    "terms": "fitness",
-}
+_KINDS = HELD_BY | {"steps": "perturber", "terms": "fitness"}
 
 
 class ComposedEstimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]

@@ -1,40 +1,12 @@
-"""Checks on the data and settings that both estimators take."""
+"""Checks on the settings that both estimators take."""
 
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator, RandomState
-from scipy import sparse
-from sklearn.utils.validation import validate_data
 
 from clustevo.errors import InputError
-from clustevo.kit.arrays import Floats, count_distinct, is_sparse
-
-_LARGEST_VALUE = 1e150  # Squares of larger values overflow.
-_ENCODING_ADVICE = (
-    "Leave it out, or encode its categories as numbers first, for example with "
-    "sklearn.preprocessing.OneHotEncoder or pandas.get_dummies."
-)
-
-
-def checked_data(estimator: object, X: Any, *, reset: bool, accept_sparse: bool = False) -> Any:
-    """`X` as a finite float64 array or CSR matrix. `reset` records its columns on `estimator`."""
-    _refuse_categories(X)
-    try:
-        data = validate_data(
-            estimator,
-            X,
-            reset=reset,
-            dtype=np.float64,
-            accept_sparse="csr" if accept_sparse else False,
-            ensure_all_finite=False,
-        )
-    except ValueError as error:
-        _refuse_text(X)
-        raise InputError(str(error)) from error
-    _refuse_non_finite(data, getattr(estimator, "feature_names_in_", None))
-    return data
+from clustevo.kit.arrays import Floats, count_distinct
 
 
 def check_cluster_count(n_clusters: object, X: Floats) -> int:
@@ -76,38 +48,3 @@ def generator(random_state: int | Generator | RandomState | None) -> Generator:
             f"random_state must be None, an integer of at least 0 or a generator, "
             f"not {random_state!r}."
         ) from error
-
-
-def _refuse_categories(X: Any) -> None:
-    # Categories that look like numbers would be converted without complaint.
-    if hasattr(X, "columns"):
-        for name, dtype in zip(X.columns, X.dtypes, strict=True):
-            if str(dtype).lower().startswith(("categor", "enum", "str")):
-                raise InputError(f"Column {name!r} is categorical. {_ENCODING_ADVICE}")
-
-
-def _refuse_text(X: Any) -> None:
-    cells = np.asarray(X, dtype=object)
-    if cells.ndim == 2:
-        for (row, column), cell in np.ndenumerate(cells):
-            try:
-                float(cell if isinstance(cell, str) else 0)
-            except ValueError:
-                name = list(getattr(X, "columns", range(cells.shape[1])))[column]
-                raise InputError(
-                    f"Column {name!r} is categorical: row {row} holds {cell!r}. {_ENCODING_ADVICE}"
-                ) from None
-
-
-def _refuse_non_finite(data: Any, names: Any) -> None:
-    values = data.data if is_sparse(data) else data
-    if values.min(initial=0) > -_LARGEST_VALUE and values.max(initial=0) < _LARGEST_VALUE:
-        return
-    cells = sparse.coo_array(data)
-    first = np.argmin(np.abs(cells.data) < _LARGEST_VALUE)
-    row, column, value = cells.row[first], cells.col[first], cells.data[first]
-    raise InputError(
-        f"X holds {'NaN' if np.isnan(value) else value} at row {row}, column "
-        f"{column if names is None else repr(names[column])}. Every value must be a finite number "
-        f"below {_LARGEST_VALUE:g} in size: drop that row or impute the value."
-    )

@@ -1,6 +1,6 @@
 """A model of the clusters, which says how well any row fits each of them."""
 
-from typing import Self
+from typing import Protocol, Self, runtime_checkable
 
 import attrs
 import numpy as np
@@ -19,6 +19,47 @@ _SAME_POINT = 1e-6  # As a share of the points' spread.
 
 def _optional_floats(values: ArrayLike | None) -> Floats | None:
     return None if values is None else frozen_floats(values)
+
+
+@runtime_checkable
+class ClusterModel(Protocol):
+    """What a clusterer's model must do. A saved run can hold only a `Mixture`."""
+
+    def log_likelihoods(self, X: Floats) -> Floats:
+        """How well each row fits each cluster.
+
+        Parameters
+        ----------
+        X : (rows, columns) array, in the coordinates that were clustered.
+
+        Returns
+        -------
+        A finite (rows, clusters) array, right up to a constant for each row.
+        """
+
+    def predict(self, X: Floats) -> Labels:
+        """The cluster of each row.
+
+        Parameters
+        ----------
+        X : As for `log_likelihoods`.
+
+        Returns
+        -------
+        One label a row.
+        """
+
+    def take(self, clusters: Ints) -> Self:
+        """The same model with its clusters renumbered.
+
+        Parameters
+        ----------
+        clusters : For each new number, the cluster's present one.
+
+        Returns
+        -------
+        A new model.
+        """
 
 
 @tagged("NeighbourVote")
@@ -47,7 +88,7 @@ class NeighbourVote:
 @tagged("Mixture")
 @attrs.frozen(eq=False)
 class Mixture:
-    """Bell-shaped clusters, which the vote of nearby rows may bend to other shapes.
+    """Gaussian or Student components, which the vote of nearby rows may bend to other shapes.
 
     Attributes
     ----------
@@ -56,7 +97,7 @@ class Mixture:
     axes : (columns, axes) array that projects the rows first; or None.
     whiteners : (clusters, axes, axes) array that makes each cluster round; or None if they are.
     tail : The degrees of freedom of Student's t; or None for Gaussian tails.
-    sharpness : Multiplies the bells' log-likelihoods. The lower, the more is left to constraints.
+    sharpness : Tempers the components' log-likelihoods. The lower, the more constraints decide.
     neighbours : A vote among projected rows; or None.
     """
 
@@ -108,7 +149,7 @@ class Mixture:
         return np.ascontiguousarray(squared.T)
 
     def log_likelihoods_at(self, squared: Floats) -> Floats:
-        """The bells' log-likelihoods at these squared distances."""
+        """The components' log-likelihoods at these squared distances."""
         if self.tail is not None:
             squared = (self.tail + self.means.shape[1]) * np.log1p(squared / self.tail)
         return self.sharpness * (self.offsets - squared / 2)
@@ -141,5 +182,5 @@ class ClusterFit:
     """A clusterer's labels, its model of those clusters, and why any attempts failed."""
 
     labels: Labels
-    model: Mixture | None = None
+    model: ClusterModel | None = None
     failures: tuple[str, ...] = ()

@@ -11,6 +11,9 @@ from clustevo.values.tags import tagged
 LIKE_UNITS = 3.0
 """Below this `spread_ratio`, the columns are taken to share a unit."""
 
+WIDE_COLUMNS = 1_024
+"""Above this many columns, rows are projected, and sparse ones are not made dense."""
+
 _QUARTILE_ROWS = 5_000
 
 
@@ -57,6 +60,7 @@ class Scaling:
 
     @property
     def changes_units(self) -> bool:
+        """Whether the columns count otherwise than in the user's own units."""
         return bool((self.units != 1).any())
 
     def transform(self, X: Any) -> Floats:
@@ -65,7 +69,7 @@ class Scaling:
             axes = self.axes / self.units[:, None]
             scaled: Floats = X[:, self.columns] @ axes - self.offsets @ axes
         else:
-            scaled = dense(X).take(self.columns, axis=1)
+            scaled = dense(X).take(self.columns, axis=1).astype(np.float64, copy=False)
             if self.metric == "precomputed":
                 scaled **= 2
             scaled -= self.offsets

@@ -9,7 +9,7 @@ from numpy.random import Generator, default_rng
 
 from clustevo.kit.arrays import Labels
 from clustevo.kit.partitions import canonical
-from clustevo.methods.constrained.guards import checked_decoder, checked_fit
+from clustevo.methods.constrained.fits import checked_decoder, checked_fit
 from clustevo.protocols.components import RangeClusterer
 from clustevo.protocols.constrained import MaskClusterer, ModelClusterer
 from clustevo.registry.guards import GuardedClusterer

@@ -1,6 +1,7 @@
 """Must-link and cannot-link pairs, and partial labels."""
 
-from typing import Self
+from numbers import Real
+from typing import Any, Self
 
 import attrs
 import numpy as np
@@ -32,6 +33,7 @@ class Constraints:
     must : True for a must-link and False for a cannot-link.
     weights : How much each pair counts; 1 unless given.
     partial_labels : A class for each row, −1 where unknown; or None.
+    class_names : The name that each of those classes was given: a whole number, or text.
     """
 
     pairs: Ints = attrs.field(factory=lambda: np.empty((0, 2)), converter=frozen_ints)
@@ -40,6 +42,7 @@ class Constraints:
     partial_labels: Labels | None = attrs.field(
         default=None, converter=attrs.converters.optional(frozen_ints)
     )
+    class_names: tuple[int | str, ...] = ()
 
     def __attrs_post_init__(self) -> None:
         n_pairs = len(self.must)
@@ -55,8 +58,21 @@ class Constraints:
         partial_labels: ArrayLike | None = None,
         pair_weights: ArrayLike | None = None,
     ) -> Self:
-        """Check and gather constraints on `n_rows` rows.
+        """Check and gather constraints.
 
+        Parameters
+        ----------
+        n_rows : The number of rows in the data.
+        must_link, cannot_link : Pairs of row numbers, from 0.
+        partial_labels : A whole number or a text for each row; −1, None, NaN or "" where unknown.
+        pair_weights : One for each pair, must-links first.
+
+        Returns
+        -------
+        The constraints, with the classes numbered in order of first appearance.
+
+        Examples
+        --------
         >>> hints = Constraints.of(3, must_link=[(0, 1)], cannot_link=[(0, 2)])
         >>> hints.violated(np.array([0, 1, 1])).tolist()
         [True, False]
@@ -64,8 +80,8 @@ class Constraints:
         together, apart = _pairs("must_link", must_link), _pairs("cannot_link", cannot_link)
         pairs = np.concatenate([together, apart])
         weights = np.ones(len(pairs)) if pair_weights is None else _weights(pair_weights)
-        classes = None if partial_labels is None else _classes(partial_labels)
-        constraints = cls(pairs, np.arange(len(pairs)) < len(together), weights, classes)
+        classes, names = (None, ()) if partial_labels is None else _classes(partial_labels)
+        constraints = cls(pairs, np.arange(len(pairs)) < len(together), weights, classes, names)
         constraints.check(n_rows)
         return constraints
 
@@ -202,8 +218,26 @@ def _weights(values: ArrayLike) -> Floats:
     return weights
 
 
-def _classes(values: ArrayLike) -> Labels:
-    classes = _whole_numbers("partial_labels", values, "whole numbers, with -1 for unknown")
-    if classes.min(initial=0) < ABSENT:
-        raise InputError(f"partial_labels must be -1 or more, but row {classes.argmin()} is less.")
-    return canonical(classes)
+def _classes(values: Any) -> tuple[Labels, tuple[int | str, ...]]:
+    """Each row's class, numbered in order of first appearance, and the classes' given names."""
+    cells = np.asarray(values)
+    if cells.dtype.kind in "OUT" and cells.ndim == 1:
+        known = [None if _is_unknown(cell) else cell for cell in np.asarray(values, object)]
+        if not all(cell is None or isinstance(cell, Real) for cell in known):
+            names: dict[str, int] = {}
+            codes = [ABSENT if c is None else names.setdefault(str(c), len(names)) for c in known]
+            return np.array(codes, np.int64), tuple(names)
+        cells = np.array(known, np.float64)
+    if cells.dtype.kind == "f":
+        cells = np.where(np.isnan(cells), ABSENT, cells)
+    given = _whole_numbers("partial_labels", cells, "whole numbers or text, with -1 for unknown")
+    if given.min(initial=0) < ABSENT:
+        raise InputError(f"partial_labels must be -1 or more, but row {given.argmin()} is less.")
+    return canonical(given), tuple(dict.fromkeys(given[given >= 0].tolist()))
+
+
+def _is_unknown(cell: object) -> bool:
+    # By its text, since pandas' own empty cell cannot be compared.
+    return str(cell) in ("", "-1", "-1.0") or (
+        not isinstance(cell, str) and str(cell) in ("None", "nan", "<NA>")
+    )

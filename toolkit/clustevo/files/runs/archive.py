@@ -18,6 +18,7 @@ from clustevo.errors import ClustevoError, InputError
 from clustevo.files.components import kind_held_by
 from clustevo.files.publish import publish
 from clustevo.files.runs.encoding import decode, encode
+from clustevo.files.runs.migrations import VERSION, migrated
 from clustevo.files.source import StrPath, reading
 from clustevo.files.tables.results import RUN_FILE
 from clustevo.kit.arrays import Floats, frozen_floats, is_sparse
@@ -26,7 +27,6 @@ from clustevo.methods.robust.estimator import RobustClustering
 from clustevo.registry.active import active_registry
 
 FORMAT = "clustevo-run"
-VERSION = 1
 
 _INDEX = "run.json"
 _ESTIMATORS = {cls.__name__: cls for cls in (RobustClustering, ConstrainedClustering)}
@@ -92,7 +92,7 @@ def write_run(run: Run, file: BinaryIO) -> None:
     if type(model) not in _ESTIMATORS.values() or not hasattr(model, "labels_"):
         raise InputError(f"Only a fitted {' or '.join(_ESTIMATORS)} can be saved, not {model!r}.")
     settings = model.get_params(deep=False)
-    fitted = {name: value for name, value in vars(model).items() if _is_fitted_name(name)}
+    fitted = {name: value for name, value in model.__getstate__().items() if _is_fitted_name(name)}
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
 
         def store(array: NDArray[Any]) -> str:
@@ -111,7 +111,7 @@ def write_run(run: Run, file: BinaryIO) -> None:
             "components": _named_components(settings, fitted),
             "data_hash": run.data_hash,
             "settings": {name: encode(value, store) for name, value in settings.items()},
-            "fitted": {name: encode(value, store) for name, value in fitted.items()},
+            "fitted": {name: encode(value, store, name) for name, value in fitted.items()},
             "medians": encode(run.medians, store),
             "row_names": encode(run.row_names, store),
         }
@@ -127,17 +127,21 @@ def read_run(path: StrPath) -> Run:
                 return np.lib.format.read_array(stream, allow_pickle=False)
 
         index = json.loads(archive.read(_INDEX))
-        if (index["format"], index["version"]) != (FORMAT, VERSION):
+        if index["format"] != FORMAT or index["version"] not in range(1, VERSION + 1):
             raise InputError(
                 f"{file} has format {index['format']!r}, version {index['version']!r}. This "
-                f"clustevo reads {FORMAT!r}, version {VERSION}: a newer one may read it."
+                f"clustevo reads {FORMAT!r}, up to version {VERSION}: a newer one may read it."
             )
         settings = {name: decode(node, fetch) for name, node in index["settings"].items()}
         model = _ESTIMATORS[index["estimator"]](**settings)
-        for name, node in index["fitted"].items():
-            if not _is_fitted_name(name):
-                raise InputError(f"{file} is damaged: {name!r} is not a fitted attribute.")
-            setattr(model, name, decode(node, fetch))
+        fitted = {name: decode(node, fetch) for name, node in index["fitted"].items()}
+        try:
+            fitted = migrated(fitted, index["version"])
+            vars(model).update(fitted | {name: fitted[name] for name in model._FITTED})
+        except KeyError as error:
+            raise InputError(f"{file} is damaged: it lacks the attribute {error}.") from error
+        if odd := [name for name in fitted if not _is_fitted_name(name)]:
+            raise InputError(f"{file} is damaged: {odd[0]!r} is not a fitted attribute.")
         medians, row_names = decode([index["medians"], index["row_names"]], fetch)
         return Run(model, index["data_hash"], medians, row_names, index["versions"])
 

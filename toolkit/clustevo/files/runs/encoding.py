@@ -15,6 +15,7 @@ import clustevo.models
 import clustevo.values
 from clustevo.errors import ClustevoError, InputError
 from clustevo.files.components import SavedComponent, build, identify
+from clustevo.registry.guards import Guard
 from clustevo.values.tags import TAGS
 
 
@@ -28,9 +29,12 @@ class Unsaved:
         return f"<{self.name}, which a saved run cannot hold: set it again>"
 
 
-def encode(value: Any, store: Callable[[NDArray[Any]], str]) -> Any:
-    """`value` as JSON. `store` keeps an array, and returns the name that it is kept under."""
-    inner = functools.partial(encode, store=store)
+def encode(value: Any, store: Callable[[NDArray[Any]], str], attribute: str | None = None) -> Any:
+    """`value` as JSON. `store` keeps an array, and returns the name that it is kept under.
+
+    A setting that no file can hold is noted as such. In a fitted `attribute`, that is an error.
+    """
+    inner = functools.partial(encode, store=store, attribute=attribute)
     match value:
         case np.generic():
             return inner(value.item())
@@ -59,7 +63,13 @@ def encode(value: Any, store: Callable[[NDArray[Any]], str]) -> Any:
     if saved := identify(value):
         parameters = {name: inner(setting) for name, setting in saved.parameters.items()}
         return {"type": "component", **attrs.asdict(saved, recurse=False), "parameters": parameters}
-    return inner(Unsaved(getattr(value, "__qualname__", cls.__qualname__)))
+    name = value.name if isinstance(value, Guard) else getattr(value, "__name__", cls.__qualname__)
+    if attribute:
+        raise InputError(
+            f"This model cannot be saved: its {attribute} holds {name!r}, and a saved run holds "
+            "only plain arrays and clustevo's own types. Keep the model with pickle instead."
+        )
+    return inner(Unsaved(getattr(value, "__qualname__", name)))
 
 
 def decode(node: Any, fetch: Callable[[str], NDArray[Any]]) -> Any:

@@ -2,44 +2,48 @@
 
 from typing import Any, Self
 
-import attrs
 import numpy as np
 from numpy.random import Generator, RandomState
 from numpy.typing import ArrayLike
-from sklearn.utils.validation import check_is_fitted
 
 from clustevo.errors import InputError
-from clustevo.kit.arrays import Floats, Ints, Labels
-from clustevo.kit.outliers import far_outliers
-from clustevo.kit.partitions import canonical_with_order
+from clustevo.kit.arrays import Floats, Ints
+from clustevo.methods.base import ClusteringEstimator
 from clustevo.methods.constrained import selection
-from clustevo.methods.constrained.guards import checked_fit, fit_mask
+from clustevo.methods.constrained.choice import choose_representation
+from clustevo.methods.constrained.fits import checked_fit, fit_mask
 from clustevo.methods.constrained.hard import enforce
-from clustevo.methods.estimator import ComposedEstimator
-from clustevo.methods.inputs import check_cluster_count, check_scale, checked_data, generator
+from clustevo.methods.constrained.posterior import Posterior
+from clustevo.methods.inputs import check_positive, generator
 from clustevo.methods.parallel import one_blas_thread
 from clustevo.methods.progress import Progress, silent
+from clustevo.methods.representations import candidates_for
 from clustevo.methods.suggestions import suggest_pairs
-from clustevo.models.beliefs import infer_beliefs
-from clustevo.models.mixture import ClusterFit, Mixture, NeighbourVote
-from clustevo.models.scaling import LIKE_UNITS, Scaling, spread_ratio
+from clustevo.models.beliefs import softmax
+from clustevo.models.mixture import ClusterFit
+from clustevo.registry.guards import GuardedClusterer
 from clustevo.registry.resolve import resolve_clusterer, resolve_fitness, resolve_optimizer
-from clustevo.values.constraints import Constraints
 from clustevo.values.groups import LinkedGroups
 from clustevo.values.sample import Sample
 from clustevo.values.search import SearchResult, SearchSpace
 
-_MAX_VOTERS = 5_000
-_SHARPNESS_KEPT = 0.15
+# The attributes that are worked out on first use.
+_DEFERRED = (
+    *("confidence_", "probabilities_", "suspicion_", "error_rate_"),
+    *("predictor_", "reference_points_"),
+)
 
 
-class ConstrainedClustering(ComposedEstimator):
+class ConstrainedClustering(ClusteringEstimator):
     """Clustering with must-link and cannot-link pairs, some of which may be wrong.
 
     Parameters
     ----------
     n_clusters : int, default=2
         The number of clusters.
+    representations : list of names, instances or scikit-learn transformers, default=None
+        The one in which the fit best predicts the hints wins; without hints, the first. By default
+        they are chosen for the data.
     clusterer : name or instance, default="constrained-gmm"
         The default learns the clusters' shapes and the constraints' error rate together.
     fitness : name or instance, default="likelihood"
@@ -50,8 +54,9 @@ class ConstrainedClustering(ComposedEstimator):
         Keep every constraint, or raise an `UnmetConstraintsError` that names the rows in conflict:
         an `ImpossibleConstraintsError` if it is proven that no partition can.
     scale : "auto", True or False, default="auto"
-        Whether to z-score the columns. "auto" does if their spreads differ, and leaves far
-        outliers out of the reckoning.
+        Whether to z-score the columns. "auto" tries both if their spreads differ.
+    metric : name or callable, default="euclidean"
+        Also "cosine", "manhattan", "haversine" (radians), "precomputed", or a function of two rows.
     random_state : int, generator or None, default=None
         The source of all randomness.
     n_jobs : int or None, default=None
@@ -59,7 +64,9 @@ class ConstrainedClustering(ComposedEstimator):
 
     Attributes
     ----------
-    labels_ : Each row's cluster, numbered in order of first appearance.
+    labels_ : Each row's cluster, numbered by first appearance, the partial labels or `align_to`.
+    cluster_names_ : Each cluster's name: its class in the partial labels, or its lasting id.
+    alignment_ : What moved, split or merged since `align_to`, or None.
     confidence_ : The probability of each row's label.
     probabilities_ : (rows, clusters) array: the probability of every label.
     constraints_ : The constraints as given.
@@ -69,7 +76,9 @@ class ConstrainedClustering(ComposedEstimator):
     error_rate_ : The estimated share of wrong constraints.
     search_ : The optimizer's `SearchResult`, or None.
     failures_ : Why each of the clusterer's failed attempts failed, as text.
-    scaling_, predictor_ : What `predict` applies, in this order.
+    representation_ : The name of the representation that won.
+    columns_, donors_, scaling_, predictor_ : What `predict` applies, in this order.
+    reference_points_ : Up to 2,000 fitted rows' coordinates, by which `outlier_score` judges.
 
     Examples
     --------
@@ -81,24 +90,31 @@ class ConstrainedClustering(ComposedEstimator):
     [False, True, False]
     """
 
+    _FITTED = (*ClusteringEstimator._FITTED, *_DEFERRED, "selected_")
+    _PER_CLUSTER = ("probabilities_", "predictor_", "_posterior")
+
     def __init__(
         self,
         n_clusters: int = 2,
         *,
+        representations: object = None,
         clusterer: object = "constrained-gmm",
         fitness: object = "likelihood",
         optimizer: object = None,
         hard: bool = False,
         scale: bool | str = "auto",
+        metric: object = "euclidean",
         random_state: int | Generator | RandomState | None = None,
         n_jobs: int | None = None,
     ) -> None:
         self.n_clusters = n_clusters
+        self.representations = representations
         self.clusterer = clusterer
         self.fitness = fitness
         self.optimizer = optimizer
         self.hard = hard
         self.scale = scale
+        self.metric = metric
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -111,75 +127,86 @@ class ConstrainedClustering(ComposedEstimator):
         cannot_link: ArrayLike | None = None,
         partial_labels: ArrayLike | None = None,
         pair_weights: ArrayLike | None = None,
+        pairs_by: str = "auto",
+        sample_weight: ArrayLike | None = None,
+        align_to: object = None,
         progress: Progress | None = None,
     ) -> Self:
         """Cluster the rows of `X`.
 
         Parameters
         ----------
-        X : (rows, columns) array or data frame of numbers.
+        X : Array, sparse matrix, pandas or polars frame, or Arrow table. A table may have
+            categories, text, dates and empty cells. Or a square matrix of distances.
         y : Ignored.
-        must_link, cannot_link : Pairs of row numbers, from 0.
-        partial_labels : A class for each row, −1 where unknown.
+        must_link, cannot_link : Pairs of row numbers from 0, or of a pandas index's labels.
+        partial_labels : A whole number or a text for each row; −1, None or "" where unknown.
         pair_weights : One for each pair, must-links first. 2 counts as two independent marks.
+        pairs_by : "position" or "index" says what whole numbers in the pairs are.
+        sample_weight : 2 counts as the row twice, and 0 as absent, though it gets a label.
+        align_to : An earlier model, or its id for each row, whose numbers the clusters keep.
         progress : Called with a stage's name, the steps done and the steps in all.
+
+        Returns
+        -------
+        The fitted estimator.
         """
-        check_scale(self.scale)
         if not isinstance(self.hard, bool | np.bool_):
             raise InputError(f"hard must be True or False, not {self.hard!r}.")
+        n_clusters = check_positive("n_clusters", self.n_clusters)
+        clusterer = resolve_clusterer(self.clusterer)
         rng, report = generator(self.random_state), progress or silent
-        data = checked_data(self, X, reset=True)
-        constraints = Constraints.of(
-            len(data), must_link, cannot_link, partial_labels, pair_weights
-        )
-        scaling = _scaling(data, self.scale)
-        sample = Sample(scaling.transform(data), constraints=constraints)
-        n_clusters = check_cluster_count(self.n_clusters, sample.X)
-        groups = LinkedGroups.of(constraints, len(sample), n_clusters) if self.hard else None
-
+        start = np.random.default_rng(rng.integers(2**63))
+        hints = must_link, cannot_link, partial_labels, pair_weights, pairs_by
+        data = self._read(X, *hints, sample_weight, align_to)
+        groups = LinkedGroups.of(data.constraints, len(data), n_clusters) if self.hard else None
         with one_blas_thread():
-            fit = self._cluster(sample, n_clusters, rng, report)
-        model = fit.model or _model_of(sample.X, fit.labels, rng)
-        beliefs = infer_beliefs(model.log_likelihoods(sample.X), constraints)
-        labels = fit.labels
-        if groups is not None:
-            labels = enforce(groups, labels, beliefs.probabilities, rng)
-
-        self.labels_, order = canonical_with_order(labels)
-        self.n_clusters_ = len(order)
-        self.probabilities_ = beliefs.probabilities.take(order, axis=1)
-        self.confidence_ = beliefs.probabilities[np.arange(len(labels)), labels]
-        self.constraints_ = constraints
-        self.violated_ = constraints.violated(labels)
-        self.suspicion_ = beliefs.suspicion.copy()
-        self.error_rate_ = beliefs.error_rate
-        self.failures_ = fit.failures
-        self.scaling_, self.predictor_ = scaling, model.take(order)
+            candidates = candidates_for(data, self.representations, self.scale)
+            winner, fit = choose_representation(candidates, data, clusterer, n_clusters, start)
+            fit = self._cluster(winner.sample, clusterer, fit, start, rng, report)
+            posterior = Posterior(winner.sample, fit.labels, fit.model)
+            if groups is not None:
+                labels = enforce(groups, fit.labels, posterior.probabilities_, rng)
+                posterior = Posterior(winner.sample, labels, posterior.predictor_)
+        self.representation_, self.scaling_ = winner.name, winner.transform
+        self.labels_, self.failures_, self._posterior = posterior.labels, fit.failures, posterior
+        self._finish(data)
         return self
 
-    def predict(self, X: Any) -> Labels:
-        """The cluster that each row fits best. No constraint applies to these rows."""
-        check_is_fitted(self, "labels_")
-        return self.predictor_.predict(self.scaling_.transform(checked_data(self, X, reset=False)))
+    def __getattr__(self, name: str) -> Any:
+        if name in _DEFERRED and "_posterior" in vars(self):
+            with one_blas_thread():
+                return getattr(self._posterior, name)
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
-    def suggest(self, n: int = 10) -> Ints:
-        """An (n, 2) array: the pairs of fitted rows that are most worth asking about next."""
-        check_is_fitted(self, "labels_")
-        return suggest_pairs(self.probabilities_, self.constraints_, n)
+    def __dir__(self) -> list[str]:
+        return list({*super().__dir__(), *(_DEFERRED if "_posterior" in vars(self) else ())})
+
+    def __getstate__(self) -> dict[str, Any]:
+        """With the deferred attributes in place of all the rows that they are worked out from."""
+        state = dict(super().__getstate__())
+        if state.pop("_posterior", None):
+            state |= {name: getattr(self, name) for name in _DEFERRED}
+        return state
 
     def _cluster(
-        self, sample: Sample, n_clusters: int, rng: Generator, report: Progress
+        self,
+        sample: Sample,
+        clusterer: GuardedClusterer,
+        with_all_pairs: ClusterFit | None,
+        start: Generator,
+        rng: Generator,
+        report: Progress,
     ) -> ClusterFit:
         """Select the pairs, if there is an optimizer, and cluster with them."""
-        clusterer, fitness = resolve_clusterer(self.clusterer), resolve_fitness(self.fitness)
+        fitness, n_clusters = resolve_fitness(self.fitness), int(self.n_clusters)
         optimizer = None if self.optimizer is None else resolve_optimizer(self.optimizer)
-        start = np.random.default_rng(rng.integers(2**63))
         n_pairs = len(sample.constraints)
         self.search_: SearchResult | None = None
         if optimizer is None or n_pairs == 0:
             report("clustering", 0, 1)
             self.selected_ = np.ones(n_pairs, bool)
-            fit = checked_fit(clusterer, sample, n_clusters, start)
+            fit = with_all_pairs or checked_fit(clusterer, sample, n_clusters, start)
             report("clustering", 1, 1)
             return fit
         objective = selection.mask_objective(
@@ -191,21 +218,11 @@ class ConstrainedClustering(ComposedEstimator):
         report(selection.STAGE, 1, 1)
         return fit
 
+    def _memberships(self, points: Floats) -> Floats:
+        return softmax(self.predictor_.log_likelihoods(points))
 
-def _scaling(X: Floats, scale: bool | str) -> Scaling:
-    if not scale or (scale == "auto" and spread_ratio(X) < LIKE_UNITS):
-        return Scaling.none(X)
-    scaling = Scaling.standard(X)
-    if scale == "auto" and (far := far_outliers(scaling.transform(X))).any():
-        ordinary = Scaling.standard(X[~far])
-        return ordinary if len(ordinary.columns) == len(scaling.columns) else scaling
-    return scaling
+    def _reference_points(self) -> Floats:
+        return np.asarray(self.reference_points_)
 
-
-def _model_of(X: Floats, labels: Labels, rng: Generator) -> Mixture:
-    """A model for a clusterer without one. Its clusters may have any shape, so neighbours lead."""
-    n_clusters = int(labels.max()) + 1
-    bells = Mixture.round(X, labels, n_clusters)
-    voters = np.sort(rng.permutation(len(X))[:_MAX_VOTERS])
-    vote = NeighbourVote(X[voters], np.eye(n_clusters)[labels[voters]])
-    return attrs.evolve(bells, sharpness=_SHARPNESS_KEPT * bells.sharpness, neighbours=vote)
+    def _questions(self, n: int) -> Ints:
+        return suggest_pairs(self.probabilities_, self.constraints_, n)

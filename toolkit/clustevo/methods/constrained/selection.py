@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from clustevo.errors import InputError
 from clustevo.kit.arrays import Bools, Floats, Ints
-from clustevo.methods.constrained.guards import checked_decoder
+from clustevo.methods.constrained.fits import checked_decoder
 from clustevo.methods.progress import Progress
 from clustevo.protocols.components import Objective
 from clustevo.protocols.constrained import MaskDecoder

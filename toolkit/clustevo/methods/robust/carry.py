@@ -1,6 +1,5 @@
 """From the representatives' partition to each row's label, confidence and outlier score."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,13 +8,13 @@ from scipy import sparse
 from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo.methods.consensus import support
 from clustevo.methods.progress import Progress
+from clustevo.methods.representations import in_blocks
 from clustevo.models.beliefs import softmax
 from clustevo.models.landmarks import Landmarks, NeighbourIndex
-from clustevo.models.scaling import Scaling
+from clustevo.protocols.components import Transform
 from clustevo.values.ensemble import Ensemble
 from clustevo.values.sample import Sample
 
-_BLOCK_CELLS = 1 << 21
 _NEIGHBOURS, _CLOSEST, _RINGS = 10, 3, 6
 
 
@@ -25,14 +24,6 @@ class Carried(NamedTuple):
     labels: Labels
     homes: Ints
     outlier_score: Floats
-
-
-def in_blocks(X: Any, scaling: Scaling, rows: Ints) -> Iterator[tuple[Ints, Floats]]:
-    """`rows` and their coordinates, a few megabytes at a time."""
-    step = max(_BLOCK_CELLS // (X.shape[1] + 10), 256)
-    for start in range(0, len(rows), step):
-        block = rows[start : start + step]
-        yield block, scaling.transform(X[block])
 
 
 def landmarks_of(sample: Sample, labels: Labels) -> Landmarks:
@@ -68,7 +59,7 @@ def chances(sample: Sample, ensemble: Ensemble, landmarks: Landmarks) -> Floats:
 
 
 def carry(
-    X: Any, scaling: Scaling, sample: Sample, landmarks: Landmarks, report: Progress
+    X: Any, scaling: Transform, sample: Sample, landmarks: Landmarks, report: Progress
 ) -> Carried:
     """Place the rows that the ensemble did not see."""
     n_rows = X.shape[0]

@@ -7,22 +7,20 @@ from typing import Any, Self
 import numpy as np
 from numpy.random import Generator, RandomState
 from numpy.typing import ArrayLike
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
 from clustevo.errors import ClustevoWarning
-from clustevo.kit.arrays import Ints, Labels
+from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo.kit.partitions import canonical_with_order
+from clustevo.methods.base import ClusteringEstimator
 from clustevo.methods.consensus import cluster_stability
-from clustevo.methods.estimator import ComposedEstimator
-from clustevo.methods.inputs import checked_data, generator
+from clustevo.methods.inputs import generator
 from clustevo.methods.parallel import one_blas_thread
 from clustevo.methods.progress import Progress, silent
-from clustevo.methods.robust.carry import carry, chances, in_blocks, landmarks_of
+from clustevo.methods.robust.carry import carry, chances, landmarks_of
 from clustevo.methods.robust.cluster_count import CountRequest
 from clustevo.methods.robust.decision import decide
 from clustevo.methods.robust.hints import named_rows
-from clustevo.methods.robust.limits import check_memory, check_metric
+from clustevo.methods.robust.limits import check_memory
 from clustevo.methods.robust.pipeline import Choice, choose
 from clustevo.methods.robust.recipe import CountScore, Decision, Recipe, Weighting
 from clustevo.methods.suggestions import suggest_pairs
@@ -33,7 +31,7 @@ from clustevo.values.constraints import Constraints
 _RESIDUAL_DOUBT = 0.02  # Even a unanimous ensemble is sometimes wrong, so hints can overrule it.
 
 
-class RobustClustering(ComposedEstimator):
+class RobustClustering(ClusteringEstimator):
     """Clusters perturbed copies of the data with several algorithms, and weighs their answers.
 
     Parameters
@@ -99,10 +97,18 @@ class RobustClustering(ComposedEstimator):
     (2, 1.0)
     """
 
+    _FITTED = (
+        *ClusteringEstimator._FITTED,
+        *("k_scores_", "best_clusterer_", "tied_clusterers_", "ranking_", "cluster_stability_"),
+        *("outlier_score_", "representatives_", "ensemble_", "partitions_", "support_"),
+    )
+    _PER_CLUSTER = ("support_", "cluster_stability_")
+
     def __init__(
         self,
         n_clusters: int | str | Iterable[int] = "auto",
         *,
+        representations: object = None,
         clusterers: object = None,
         perturbers: object = None,
         n_copies: int = 8,
@@ -112,12 +118,13 @@ class RobustClustering(ComposedEstimator):
         decision: str | Decision = "median",
         k_score: str | CountScore = "evidence",
         scale: bool | str = "auto",
-        metric: str = "euclidean",
+        metric: object = "euclidean",
         max_rows: int = 4000,
         random_state: int | Generator | RandomState | None = None,
         n_jobs: int | None = None,
     ) -> None:
         self.n_clusters = n_clusters
+        self.representations = representations
         self.clusterers = clusterers
         self.perturbers = perturbers
         self.n_copies = n_copies
@@ -132,12 +139,6 @@ class RobustClustering(ComposedEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
-        tags.input_tags.sparse = self.metric != "precomputed"
-        return tags
-
     def fit(
         self,
         X: Any,
@@ -147,28 +148,39 @@ class RobustClustering(ComposedEstimator):
         cannot_link: ArrayLike | None = None,
         partial_labels: ArrayLike | None = None,
         pair_weights: ArrayLike | None = None,
+        pairs_by: str = "auto",
+        sample_weight: ArrayLike | None = None,
+        align_to: object = None,
         progress: Progress | None = None,
     ) -> Self:
         """Cluster the rows of `X`. Any constraints count as evidence, and may be wrong.
 
         Parameters
         ----------
-        X : Array, sparse matrix or data frame of numbers; or a square matrix of distances.
+        X : Array, sparse matrix, pandas or polars frame, or Arrow table. A table may have
+            categories, text, dates and empty cells. Or a square matrix of distances.
         y : Ignored.
-        must_link, cannot_link : Pairs of row numbers, from 0.
-        partial_labels : A class for each row, −1 where unknown.
+        must_link, cannot_link : Pairs of row numbers from 0, or of a pandas index's labels.
+        partial_labels : A whole number or a text for each row; −1, None or "" where unknown.
         pair_weights : One for each pair, must-links first. 2 counts as two independent marks.
+        pairs_by : "position" or "index" says what whole numbers in the pairs are.
+        sample_weight : 2 counts as the row twice, and 0 as absent, though it gets a label.
+        align_to : An earlier model, or its id for each row, whose numbers the clusters keep.
         progress : Called with a stage's name, the steps done and the steps in all.
+
+        Returns
+        -------
+        The fitted estimator.
         """
         request = CountRequest.of(self.n_clusters)
         rng, report = generator(self.random_state), progress or silent
-        data = self._checked(X, fitting=True)
-        n_rows = data.shape[0]
-        constraints = Constraints.of(n_rows, must_link, cannot_link, partial_labels, pair_weights)
+        hints = must_link, cannot_link, partial_labels, pair_weights, pairs_by
+        data = self._read(X, *hints, sample_weight, align_to)
+        constraints = data.constraints
         recipe = Recipe.of(self.get_params(deep=False), constrained=bool(constraints))
-        check_memory(data, request.counts[-1], recipe)
+        check_memory(data.X, request.counts[-1], recipe)
         with one_blas_thread():
-            choice = choose(data, constraints, request, recipe, rng, report)
+            choice = choose(data, request, recipe, rng, report)
             self.ensemble_ = choice.trial.finish()
             verdict = decide(
                 choice.view.sample,
@@ -179,39 +191,33 @@ class RobustClustering(ComposedEstimator):
                 recipe.optimizer,
                 rng,
             )
-            self._label_rows(data, choice, verdict.labels, constraints, report)
+            self._label_rows(data.X, choice, verdict.labels, constraints, report)
         self._explain(choice, verdict)
+        self._finish(data)
         for failure in self.failures_:
             warnings.warn(f"{failure} The run went on without it.", ClustevoWarning, stacklevel=2)
         return self
 
-    def predict(self, X: Any) -> Labels:
-        """The cluster of each new row, along the clusters' shapes.
+    def _memberships(self, points: Floats) -> Floats:
+        return np.asarray(self.support_[self.predictor_.atlas.locate(points).homes])
 
-        For precomputed distances, `X` holds the distances from each new row to each fitted one.
-        """
-        check_is_fitted(self, "labels_")
-        data = self._checked(X, fitting=False)
-        blocks = in_blocks(data, self.scaling_, np.arange(data.shape[0]))
-        with one_blas_thread():
-            return np.concatenate([self.predictor_.predict(points) for _, points in blocks])
+    def _reference_points(self) -> Floats:
+        return np.asarray(self.predictor_.atlas.points)
 
-    def suggest(self, n: int = 10) -> Ints:
-        """An (n, 2) array: the pairs of fitted rows that are most worth asking about next."""
-        check_is_fitted(self, "labels_")
-        asked = self.constraints_.take(self.representatives_, len(self.labels_))
-        return np.asarray(self.representatives_[suggest_pairs(self.support_, asked, n)])
+    def _questions(self, n: int) -> Ints:
+        rows, firsts = np.unique(self.representatives_, return_index=True)
+        asked = self.constraints_.take(rows, len(self.labels_))
+        return np.asarray(rows[suggest_pairs(self.support_[firsts], asked, n)])
 
-    def _checked(self, X: Any, *, fitting: bool) -> Any:
-        data = checked_data(self, X, reset=fitting, accept_sparse=self.metric != "precomputed")
-        check_metric(data, self.metric, fitting=fitting)
-        return data
+    def _renumber(self, order: Ints) -> None:
+        super()._renumber(order)
+        self.predictor_ = self.predictor_.renamed(np.argsort(order)[self.predictor_.labels], order)
 
     def _label_rows(
         self, X: Any, choice: Choice, consensus: Labels, constraints: Constraints, report: Progress
     ) -> None:
         """Carry the consensus to every row, then let the constraints move the rows they name."""
-        scaling, sample, _ = choice.view
+        self.representation_, scaling, sample, _ = choice.view
         landmarks = landmarks_of(sample, consensus)
         support = chances(sample, self.ensemble_, landmarks)
         labels, homes, self.outlier_score_ = carry(X, scaling, sample, landmarks, report)
@@ -230,8 +236,7 @@ class RobustClustering(ComposedEstimator):
             support[homes[named[seen]]] = beliefs.probabilities[seen]
 
         self.labels_, order = canonical_with_order(labels)
-        self.n_clusters_, self.support_ = len(order), support[:, order]
-        self.constraints_, self.violated_ = constraints, constraints.violated(labels)
+        self.support_ = support[:, order]
         self.scaling_, self.representatives_ = scaling, sample.rows
         self.predictor_ = landmarks.renamed(self.labels_[sample.rows], order)
 

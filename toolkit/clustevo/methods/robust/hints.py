@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from clustevo.kit.arrays import Ints, Labels
-from clustevo.methods.robust.carry import in_blocks
+from clustevo.methods.representations import in_blocks
 from clustevo.methods.robust.views import View
 from clustevo.models.constraint_likelihood import ConstraintLikelihood
 from clustevo.models.landmarks import NeighbourIndex
@@ -19,7 +19,7 @@ class Hints:
         named, homes = named_rows(constraints), np.zeros(X.shape[0], np.int64)
         if len(named):
             atlas = NeighbourIndex.of(view.sample.X)
-            for block, points in in_blocks(X, view.scaling, named):
+            for block, points in in_blocks(X, view.transform, named):
                 homes[block] = atlas.locate(points).homes
         self._likelihood = ConstraintLikelihood.of(constraints, homes)
         self.exist = len(named) > 0

@@ -1,10 +1,11 @@
 """The steps of a robust fit, up to the partition of the representatives."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
+from clustevo.methods.data import Data
 from clustevo.methods.progress import Progress
 from clustevo.methods.robust.cluster_count import CountRequest, Scan
 from clustevo.methods.robust.geometry import Surveyor
@@ -14,7 +15,6 @@ from clustevo.methods.robust.representatives import first_twins
 from clustevo.methods.robust.trial import Trial
 from clustevo.methods.robust.views import View, views_of
 from clustevo.methods.robust.workshop import Workshop
-from clustevo.values.constraints import Constraints
 
 
 class Choice(NamedTuple):
@@ -28,25 +28,25 @@ class Choice(NamedTuple):
 
 
 def choose(
-    X: Any,
-    constraints: Constraints,
+    data: Data,
     request: CountRequest,
     recipe: Recipe,
     rng: Generator,
     report: Progress,
 ) -> Choice:
     """Try each view at its best number of clusters, and keep the one with the best evidence."""
-    views = views_of(X, constraints, request.counts[0], recipe, rng)
+    views = views_of(data, request.counts[0], recipe, rng)
     seed = int(rng.integers(2**63))
     choices = [
-        _try(view, Hints(X, constraints, view), request, recipe, seed, report) for view in views
+        _try(view, Hints(data.X, data.constraints, view), request, recipe, seed, report)
+        for view in views
     ]
     return max(choices, key=_merit)
 
 
 def _merit(choice: Choice) -> tuple[bool, float]:
     """Units that show structure beat those that show none."""
-    return choice.n_clusters > 1, max(choice.k_scores.values()) + choice.view.favour
+    return choice.n_clusters > 1, max(choice.k_scores.values()) + choice.view.prior
 
 
 def _try(

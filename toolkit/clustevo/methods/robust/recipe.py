@@ -47,7 +47,7 @@ class Recipe:
     decision: GuardedConsensus
     k_score: str | CountScore
     scale: bool | str
-    metric: str
+    representations: object
     max_rows: int
     n_jobs: int | None
 
@@ -63,8 +63,6 @@ class Recipe:
             raise InputError(f"{len(perturbers)} perturbers need as many copies, not {n_copies}.")
         portfolio = _WITH_CONSTRAINTS if constrained else PORTFOLIO
         specs = _listed("clusterers", given["clusterers"], portfolio)
-        if given["metric"] == "precomputed" and given["scale"] not in ("auto", False):
-            raise InputError("Precomputed distances have no columns to scale: drop scale=True.")
         if given["n_jobs"] not in (None, *range(-64, 0)):
             check_positive("n_jobs", given["n_jobs"])
         return cls(
@@ -76,7 +74,7 @@ class Recipe:
             decision=resolve_consensus(given["decision"]),
             k_score=_word_or_function(given, "k_score", "evidence"),
             scale=given["scale"],
-            metric=_word("metric", given["metric"], ("euclidean", "cosine", "precomputed")),
+            representations=given["representations"],
             max_rows=check_positive("max_rows", given["max_rows"], least=100),
             n_jobs=given["n_jobs"],
         )

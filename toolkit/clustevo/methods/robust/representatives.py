@@ -9,7 +9,7 @@ from numpy.random import Generator
 from clustevo.kit.arrays import Bools, Ints, is_sparse
 from clustevo.kit.neighbours import nearest
 from clustevo.models.landmarks import NeighbourIndex
-from clustevo.models.scaling import Scaling
+from clustevo.protocols.components import Transform
 from clustevo.values.sample import Sample
 
 _FEW_ROWS = 30  # Below this, no row is called a repeat.
@@ -51,7 +51,7 @@ def thinned(twins: Ints) -> Bools:
     return np.asarray(occurrence % int(np.median(counts[counts > 0])) == 0)
 
 
-def rare_rows(X: Any, scaling: Scaling, drawn: Sample, rng: Generator) -> Ints:
+def rare_rows(X: Any, scaling: Transform, drawn: Sample, rng: Generator) -> Ints:
     """Rows of the small, distant clusters that a uniform draw leaves with too few to be seen.
 
     In a larger pool, such a row has many close neighbours, though its neighbours among the drawn

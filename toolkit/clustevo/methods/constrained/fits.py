@@ -8,7 +8,7 @@ from numpy.random import Generator
 from clustevo.errors import PluginError
 from clustevo.kit.arrays import Bools, Ints, Labels, frozen_bools
 from clustevo.kit.partitions import count_clusters
-from clustevo.models.mixture import ClusterFit, Mixture
+from clustevo.models.mixture import ClusterFit, ClusterModel
 from clustevo.protocols.constrained import MaskClusterer, MaskDecoder, ModelClusterer
 from clustevo.registry.guards import GuardedClusterer
 from clustevo.values.groups import UnmetConstraintsError
@@ -26,7 +26,10 @@ def checked_fit(
         raise _broken(clusterer, f"a ClusterFit from fit_model, not {type(fit).__name__}")
     labels = _checked_labels(clusterer, fit.labels, (len(sample),), n_clusters)
     if fit.model is not None and not _describes(fit.model, sample, n_clusters):
-        raise _broken(clusterer, f"a finite Mixture of {n_clusters} clusters over these columns")
+        raise _broken(
+            clusterer,
+            f"a finite model of {n_clusters} clusters over these columns",
+        )
     return ClusterFit(labels, fit.model, tuple(map(str, fit.failures)))
 
 
@@ -78,18 +81,15 @@ def _checked_labels(
 
 
 def _describes(model: object, sample: Sample, n_clusters: int) -> bool:
-    if not isinstance(model, Mixture) or model.offsets.shape != (n_clusters,):
+    if not isinstance(model, ClusterModel):
         return False
     try:
         with np.errstate(all="ignore"):
-            scores = model.log_likelihoods(sample.X[:1])
+            scores = np.asarray(model.take(np.arange(n_clusters)).log_likelihoods(sample.X[:1]))
+            shapes = scores.shape, np.shape(model.log_likelihoods(sample.X[:1]))
     except (ValueError, IndexError, TypeError):  # Its arrays do not fit each other or the columns.
         return False
-    vote = model.neighbours
-    voters_fit = vote is None or (
-        vote.probabilities.shape == (len(vote.points), n_clusters) and vote.probabilities.min() >= 0
-    )
-    return len(model.means) == n_clusters and voters_fit and bool(np.isfinite(scores).all())
+    return set(shapes) == {(1, n_clusters)} and bool(np.isfinite(scores).all())
 
 
 def _broken(clusterer: GuardedClusterer, expected: str) -> PluginError:
