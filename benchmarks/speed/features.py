@@ -11,7 +11,7 @@ from benchmarks.speed import data
 from benchmarks.speed.commands import clustevo
 from benchmarks.speed.timing import seconds, warm
 from clustevo import ConstrainedClustering, RobustClustering
-from clustevo.files.tables.table import read_table
+from clustevo.files.tables.reading import read_table
 from clustevo.report.page import render
 
 HEADER = ["work", "usual size", "time", "at ten times the rows"]

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pyarrow as pa
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from clustevo import InputError
 from clustevo.files.tables.pairs import read_pairs
+from clustevo.files.tables.reading import read_table
 from clustevo.files.tables.table import Table
 
 
@@ -42,6 +44,8 @@ FORMS = [
     lines("{2}\t{1}\t{0}", "same", "different", "type\tb\ta\n"),
     lines("{},{},{}", "1", "0", "one,other,same\n"),
     lines("{},{},{}", "TRUE", "FALSE", "My hints\n\ni,j,link\n"),
+    lines("{},{},{}", "1", "-1", "0,1,2\n"),
+    lines("7,{},{},{}", "must", "cannot", ",p,q,answer\n"),
     lines("{2} {0} {1}", "ML", "CL"),
     lines("{} {} {}", "1", "-1"),
     lines("{}\t{}\t{}", "1.0", "-1.0"),
@@ -63,6 +67,61 @@ def test_every_form_gives_the_pairs_with_must_links_first(read, pairs, form, ids
 def test_weights_follow_their_pairs(read):
     hints = read("a;b;link;weight\n0;1;cannot;0,5\n1;2;must;2\n2;3;must;\n")
     assert hints.weights.tolist() == [2, 1, 0.5]
+
+
+def test_soft_pairs_are_weighted(read):
+    soft = {"sml": [[1, 2]], "scl": [[2, 3]], "sml_proba": [0.9], "scl_proba": [0.6]}
+    hints = read(json.dumps({"ml": [[0, 1]], "cl": [], **soft}))
+    assert triples(hints) == [(0, 1, True), (1, 2, True), (2, 3, False)]
+    assert hints.weights.tolist() == [1, 0.9, 0.6]
+
+
+ANSWERS = {"must": True, "different": False, "": None, "?": None, "Don't know": None, "mst": None}
+
+
+@settings(max_examples=300)
+@given(
+    pairs=st.lists(st.tuples(ROW, ROW, st.sampled_from([*ANSWERS])), min_size=1, max_size=8),
+    header=st.sampled_from([[], ["a,b,link"], ["one,other,answer"]]),
+    separator=st.sampled_from(",;\t"),
+    ids=st.sampled_from([None, [*"wxyz"]]),
+    kept=st.sampled_from([(True,) * 4, (True, False, True, True)]),
+)
+def test_every_pair_is_used_or_named(tmp_path_factory, pairs, header, separator, ids, kept):
+    names, path = ids or range(4), tmp_path_factory.getbasetemp() / "pairs"
+    text = "\n".join([*header, *(f"{names[a]},{names[b]},{link}" for a, b, link in pairs)])
+    path.write_text(text.replace(",", separator) + "\n")
+    lines = dict(enumerate(pairs, len(header) + 1))
+    wrong = [
+        n for n, (a, b, link) in lines.items() if link == "mst" or (a, link) == (b, "different")
+    ]
+    if wrong:
+        with pytest.raises(InputError, match=rf"line ({'|'.join(map(str, wrong))}),"):
+            read_pairs(path, table_of(ids, kept))
+        return
+    hints, notes = read_pairs(path, table_of(ids, kept))
+    named = re.findall(r"\d+", " ".join(note.partition(", on line")[2] for note in notes))
+    rest = [(a, b, ANSWERS[link]) for n, (a, b, link) in lines.items() if str(n) not in named]
+    rows = np.flatnonzero(kept)
+    assert sorted((rows[a], rows[b], must) for a, b, must in triples(hints)) == sorted(rest)
+    assert len(rest) == sum(kept[a] and kept[b] and ANSWERS[w] is not None for a, b, w in pairs)
+
+
+@pytest.mark.parametrize("options", [{}, {"columns": ["x"]}])
+def test_pairs_that_fit_a_column_of_ids_and_positions_alike_are_refused(read, tmp_path, options):
+    data = tmp_path / "data.csv"
+    data.write_text("id,x\n1,0.5\n2,7\n3,2\n4,1\n")
+    with pytest.raises(InputError, match=r"--id 'id'.*--exclude 'id'"):
+        read("ML 1 2\n", read_table(data, **options))
+    assert triples(read("ML 0 2\n", read_table(data, **options))) == [(0, 2, True)]
+    assert triples(read("ML 1 2\n", read_table(data, id="id"))) == [(0, 1, True)]
+    assert triples(read("ML 1 2\n", read_table(data, exclude=["id"]))) == [(1, 2, True)]
+
+
+def test_odd_ids_are_usable(read):
+    ids = ['Smith, "Jo"', "a\rb", "12345678901", " z"]
+    text = 'a,b,link\n"Smith, ""Jo""","a\rb",must\n12345678901.0,z,must\n1.2345678901e+10, z,no\n'
+    assert triples(read(text, table_of(ids))) == [(0, 1, True), (2, 3, True), (2, 3, False)]
 
 
 def test_ids_win_over_positions(read):
@@ -94,7 +153,10 @@ def test_a_file_may_hold_no_pairs(read, text):
         ("ML w 1\n", [*"wxyz"], "'1' is not an id"),
         ("ML w x\n", [*"wxxz"], "'x' names several rows"),
         ("0,1,must\n1,2,maybe\n", None, "line 2.*'maybe' is neither"),
-        ("a,b,link\n0,1,\n", None, "line 2, column 'link': '' is neither"),
+        ("w,x,mst\nx,y,must\nw,y,cannot\n", [*"wxyz"], "line 1.*'mst' is neither"),
+        ('{"ml": [[0, 1]], "canot": [[0, 2]]}', None, "unknown key 'canot'"),
+        ('{"ml": [[0, 1]], "ml": [[0, 2]]}', None, "'ml' twice"),
+        ('{"sml": [[0, 1]], "sml_proba": []}', None, "a number for each pair"),
         ("0 1 1\n1 2 0\n2 3 -1\n", None, "'0' is unclear"),
         ("CL 2 2\n", None, "apart from itself"),
         ("0,1\n2,3\n", None, "2 columns"),

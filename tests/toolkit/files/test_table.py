@@ -17,8 +17,8 @@ from scipy import sparse
 
 from clustevo import InputError
 from clustevo.files import source
+from clustevo.files.tables.reading import read_like, read_members, read_table
 from clustevo.files.tables.sheet import Layout
-from clustevo.files.tables.table import read_like, read_members, read_table
 
 X = [[1.5, -20.25], [2.75, 1234.5], [0.5, 3.0], [4.0, 7.125]]
 IDS = ["007", "Zoë", "=1+1", "a b"]
@@ -84,13 +84,15 @@ FORMS = {
     "padded title": "Survey,,\nRows:,4,\n,,\n" + CLEAN,
     "sep line": "sep=;\n" + SEMICOLONS,
     "group names": ",Place,\n" + CLEAN,
-    "empty rows": CLEAN.replace("\nZoë", "\n\n  \n,,\nZoë") + ",,\n\n",
+    "empty rows": CLEAN.replace("\nZoë", "\n\n  \nZoë") + ",,\n\n",
+    "remark below": CLEAN + ",,\nSource: the survey,,\n",
+    "doubled carriage returns": CLEAN.replace("\n", "\r\r\n"),
     "comment": CLEAN.replace("\nZoë", "\n# checked\nZoë"),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "trailing separator in rows only": CLEAN.replace("\n", ",\n").replace("y,", "y", 1),
-    "totals": CLEAN + "Total,8.75,1224.375\n",
+    "totals": CLEAN + ",,\nTotal,8.75,1224.375\n",
     "xlsx": workbook(data=ROWS),
-    "xlsx with a title": workbook(data=[[], ["Survey"], [], *ROWS[:3], [], *ROWS[3:]]),
+    "xlsx with a title": workbook(data=[[], ["Survey"], [], *ROWS]),
     "xlsx after a cover": workbook(cover=[["Survey"]], data=ROWS),
     "parquet": FRAME.to_parquet(),
     "structured npy": npy(FRAME.to_records(index=False, column_dtypes={"id": "U4"})),
@@ -157,7 +159,13 @@ def test_a_sparse_matrix_stays_sparse(tmp_path):
         ("x,y\n1.5 mm,2\n3 mm,4\n", "line 2, column 'x': '1.5 mm' has a unit"),
         ("", "is empty"),
         ("x,y\n", "no rows"),
-        ("a,b\nred,big\nred,small\n", "no column of numbers"),
+        ("a,b\nann,2024-01-01\nbob,2024-01-01\n", "no column of numbers or categories"),
+        ("x;y\n1.200;5\n950;7\n4.500;6\n", "line 2, column 'x': '1.200' may have a decimal point"),
+        ("x\ty\n1.200\t5\n950\t7\n", "'1.200' may have a decimal point"),
+        ("0,1\n" + "4,7\n" * 20, "--header-line 1 or --header-line 0"),
+        ('n,x\n"a\nb\r\nc",1\n\nd,2\ne,3\nf,oops\n', "line 8, column 'x'"),
+        ('n,x\n"a\nb",1\nd,2\ne\n', "line 5: 1 cells"),
+        ("x,y\n1,#DIV/0!\n5,#DIV/0!\n3,4\n", "line 2, column 'y': '#DIV/0!' is a formula's error"),
         (CLEAN.encode("utf-16-le"), "--encoding"),
         (FORMS["gzip"][:-9], "Cannot read"),
         (FORMS["xlsx"][:300], "as a workbook"),
@@ -187,6 +195,17 @@ def test_the_message_names_the_cause(saved, content, cause):
         ("0\n1\n2\n3\n", Layout(), [[0], [1], [2], [3]]),
         (CLEAN.encode("utf-16-le"), Layout(encoding="utf-16-le"), X),
         (workbook(one=ROWS, two=[["z"], [5], [9]]), Layout(sheet="two"), [[5], [9]]),
+        ("x;y\n1.200;5\n950;7\n", Layout(decimal=","), [[1200, 5], [950, 7]]),
+        ("x;y\n1.200;5\n950;7.5\n", Layout(), [[1.2, 5], [950, 7.5]]),
+        ("x;y\n1.200;5\n1.950.000;7\n", Layout(), [[1200, 5], [1_950_000, 7]]),
+        ("x\ty\n1.200\t5\n950.000\t7\n", Layout(), [[1.2, 5], [950, 7]]),
+        ("0,1,2\n4,9,1\n7,2,2\n", Layout(), [[4, 9, 1], [7, 2, 2]]),
+        ("0\n4.0\n7.5\n", Layout(), [[4], [7.5]]),
+        ("2 4 3\n1.5 2 3 4\n5 6 7 8\n", Layout(), [[1.5, 2, 3, 4], [5, 6, 7, 8]]),
+        ("12 2\n" + "3 4\n" * 12, Layout(), [[3, 4]] * 12),
+        ("a,b\nTrue,1.5\nFALSE,2\n", Layout(), [[1, 1.5], [0, 2]]),
+        (CLEAN.encode("utf-8-sig"), Layout(encoding="utf-8-sig"), X),
+        (CLEAN.encode("utf-16"), Layout(encoding="utf-16"), X),
         ("firm,x\nShell,3\nBP,4\nTotal,9\n", Layout(), [[3], [4], [9]]),
     ],
     ids=itertools.count(),
@@ -207,7 +226,7 @@ def test_only_measurements_are_features(saved):
     assert table.features == ("x", "y")
     assert table.unused == {
         "n": "row counter",
-        "Patient ID": "row counter",
+        "Patient ID": "identifier",
         "zip": "codes with leading zeros",
         "date": "dates",
         "name": "text",

@@ -20,6 +20,7 @@ def _weights(_context: click.Context, _option: click.Parameter, given: str | Non
 @click.argument("members", type=options.INPUT)
 @click.option("-k", "--clusters", "n_clusters", metavar="K", type=int, help="How many clusters.")
 @click.option("--weights", metavar="W,W", callback=_weights, help="How much each column counts.")
+@click.option("--method", metavar="NAME", help="The consensus function.  [default: median]")
 @options.row_id
 @options.columns
 @options.search
@@ -41,8 +42,8 @@ def command(
     """
     from clustevo.cli.output import print_csv
     from clustevo.files.settings import ConsensusSettings, configure
+    from clustevo.files.tables.reading import read_members
     from clustevo.files.tables.results import row_columns
-    from clustevo.files.tables.table import read_members
     from clustevo.methods.consensus import consensus
     from clustevo.report.verdict import about_stability, about_table, headline
 

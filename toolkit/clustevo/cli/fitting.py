@@ -13,9 +13,10 @@ from clustevo.cli.terminal import progress_bar, tell
 from clustevo.errors import InputError
 from clustevo.files.settings import configure
 from clustevo.files.tables.pairs import read_pairs
+from clustevo.files.tables.reading import read_table
 from clustevo.files.tables.results import row_columns
 from clustevo.files.tables.sheet import Layout
-from clustevo.files.tables.table import Table, read_table
+from clustevo.files.tables.table import Table
 from clustevo.report.verdict import about_table, verdict
 from clustevo.values.constraints import Constraints
 from clustevo.values.groups import UnmetConstraintsError, abridged

@@ -23,8 +23,8 @@ def command(run: Path, data: str, **reading: Any) -> None:
     """
     from clustevo.cli.output import print_csv
     from clustevo.files.runs.archive import read_run
+    from clustevo.files.tables.reading import read_like
     from clustevo.files.tables.results import row_columns
-    from clustevo.files.tables.table import read_like
 
     saved = read_run(run)
     # The columns are matched by name here, and the estimator gets a bare array.

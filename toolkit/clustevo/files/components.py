@@ -1,6 +1,7 @@
 """Components as files name them: by registry name and parameters, never by import path."""
 
 import functools
+import importlib
 import importlib.metadata
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -8,13 +9,24 @@ from typing import Any
 import attrs
 
 from clustevo.errors import InputError, unknown_name
-from clustevo.protocols.components import METHODS
+from clustevo.protocols.components import HELD_BY, METHODS
 from clustevo.registry.active import active_registry, create
 from clustevo.registry.composites import Chain, WeightedSum
 from clustevo.registry.entries import Origin
 from clustevo.registry.parameters import check_parameter_names, parameters_of
 
 _SCIKIT = "sklearn."
+# For each kind, the modules of scikit-learn whose classes a file may name, and their method.
+_SCIKIT_KINDS = {
+    "clusterer": (("cluster", "mixture"), "fit_predict"),
+    "representation": (
+        (
+            *("decomposition", "feature_selection", "kernel_approximation"),
+            *("manifold", "preprocessing", "random_projection"),
+        ),
+        "transform",
+    ),
+}
 # Each composite's class, and the parameter that holds its parts.
 _COMPOSITES: dict[tuple[str, str], tuple[type, str]] = {
     ("perturber", "chain"): (Chain, "steps"),
@@ -38,7 +50,7 @@ class SavedComponent:
 
 def kind_held_by(parameter: str) -> str | None:
     """The kind of component that an estimator's parameter holds, if any."""
-    return next((kind for kind in METHODS if parameter in (kind, f"{kind}s")), None)
+    return HELD_BY.get(parameter)
 
 
 def component_from(kind: str, spec: object) -> Any:
@@ -59,14 +71,14 @@ def component_from(kind: str, spec: object) -> Any:
 
 
 def build(kind: str, name: str, parameters: Mapping[str, Any]) -> Any:
-    """Make a registered component, a composite, or one of scikit-learn's clusterers."""
+    """Make a registered component, a composite, or one of scikit-learn's estimators."""
     factory: Callable[..., Any]
     if (kind, name) in _COMPOSITES:
         factory = _COMPOSITES[kind, name][0]
-    elif kind == "clusterer" and name.startswith(_SCIKIT):
-        if name not in _scikit_clusterers():
-            raise unknown_name(kind, name, _scikit_clusterers())
-        factory = _scikit_clusterers()[name]
+    elif kind in _SCIKIT_KINDS and name.startswith(_SCIKIT):
+        if name not in _scikit_classes(kind):
+            raise unknown_name(kind, name, _scikit_classes(kind))
+        factory = _scikit_classes(kind)[name]
     else:
         return create(kind, name, **parameters)
     check_parameter_names(name, factory, parameters)
@@ -89,8 +101,11 @@ def identify(component: object) -> SavedComponent | None:
     ]
     found += [(*key, _origin("clustevo")) for key, (made, _) in _COMPOSITES.items() if made is cls]
     scikit_name = _SCIKIT + cls.__name__
-    if cls.__module__.startswith(_SCIKIT) and _scikit_clusterers().get(scikit_name) is cls:
-        found.append(("clusterer", scikit_name, _origin("scikit-learn")))
+    found += [
+        (kind, scikit_name, _origin("scikit-learn"))
+        for kind in _SCIKIT_KINDS
+        if cls.__module__.startswith(_SCIKIT) and _scikit_classes(kind).get(scikit_name) is cls
+    ]
     if not found:
         return None
     kind, name, origin = found[0]
@@ -102,8 +117,8 @@ def _origin(distribution: str) -> Origin:
 
 
 @functools.cache
-def _scikit_clusterers() -> dict[str, type]:
-    from sklearn import cluster, mixture
-
-    public = (getattr(module, name) for module in (cluster, mixture) for name in module.__all__)
-    return {_SCIKIT + cls.__name__: cls for cls in public if hasattr(cls, "fit_predict")}
+def _scikit_classes(kind: str) -> dict[str, type]:
+    names, method = _SCIKIT_KINDS[kind]
+    modules = (importlib.import_module(_SCIKIT + name) for name in names)
+    public = (getattr(module, name) for module in modules for name in module.__all__)
+    return {_SCIKIT + cls.__name__: cls for cls in public if hasattr(cls, method)}

@@ -17,10 +17,16 @@ class ConsensusSettings(ComposedEstimator):
     """The arguments of `consensus`, held so that they can be set like an estimator's."""
 
     def __init__(
-        self, n_clusters: Any, weights: Any, fitness: Any, optimizer: Any, random_state: Any
+        self,
+        n_clusters: Any,
+        weights: Any,
+        method: Any,
+        fitness: Any,
+        optimizer: Any,
+        random_state: Any,
     ) -> None:
         self.n_clusters, self.weights, self.random_state = n_clusters, weights, random_state
-        self.fitness, self.optimizer = fitness, optimizer
+        self.method, self.fitness, self.optimizer = method, fitness, optimizer
 
     @classmethod
     def default(cls) -> Self:
@@ -58,7 +64,7 @@ def assigned(assignments: Iterable[str]) -> dict[str, Any]:
 
 def _read_toml(path: StrPath) -> dict[str, Any]:
     with reading(str(path), "TOML"):
-        return tomllib.loads(as_utf8(read_bytes(path), str(path)).decode())
+        return tomllib.loads(as_utf8(read_bytes(path)).decode())
 
 
 def _parameter(name: str, value: Any) -> Any:

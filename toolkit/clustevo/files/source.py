@@ -10,8 +10,6 @@ from os import PathLike
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-import charset_normalizer
-
 from clustevo.errors import InputError
 
 StrPath: TypeAlias = str | PathLike[str]
@@ -20,12 +18,11 @@ MAX_BYTES = 2_000_000_000
 """The most that a file may hold, once unpacked."""
 
 _GZIP_MAGIC = b"\x1f\x8b"
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def name_of(path: StrPath) -> str:
     """What messages call `path`."""
-    return "standard input" if str(path) == "-" else str(path)
+    return "standard input" if str(path) == "-" else str(path).encode(errors="replace").decode()
 
 
 def read_bytes(path: StrPath) -> bytes:
@@ -54,22 +51,12 @@ def check_size(n_bytes: int, name: str) -> None:
         )
 
 
-def as_utf8(content: bytes, name: str, encoding: str | None = None) -> bytes:
+def as_utf8(content: bytes, encoding: str | None = None) -> bytes:
     """Text in Unicode or Windows-1252, or else in `encoding`, as UTF-8."""
-    readings = charset_normalizer.from_bytes(
-        content,
-        cp_isolation=[encoding] if encoding else _ENCODINGS,
-        threshold=100,  # A table is not prose, so no amount of punctuation rules an encoding out.
-        preemptive_behaviour=False,
-    )
-    # Nearly any bytes are valid Windows-1252, and the library may rank that above valid UTF-8.
-    text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
-    if text is None or str(text).count("\0", 0, 8) > 1:
-        raise InputError(
-            f"{name} is not text in {encoding or 'UTF-8, Windows-1252 or marked UTF-16'}, nor "
-            "xlsx, Parquet or .npy. If it is text, name its encoding with --encoding."
-        )
-    return str(text).encode()
+    from bs4.dammit import UnicodeDammit
+
+    text = UnicodeDammit(content, user_encodings=[encoding or "utf-8", "windows-1252"])
+    return str(text.unicode_markup).encode()
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import sklearn.datasets
 
 from clustevo.errors import unknown_name
 from clustevo.files.tables.pairs import read_pairs
-from clustevo.files.tables.table import read_table
+from clustevo.files.tables.reading import read_table
 from clustevo.kit.arrays import ABSENT
 from clustevo.studies.design import Dataset
 from clustevo.values.constraints import Constraints

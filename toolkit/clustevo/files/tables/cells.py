@@ -1,6 +1,5 @@
 """Writing tables, so that text from the user's file stays text."""
 
-import csv
 import io
 from collections.abc import Mapping
 from typing import BinaryIO
@@ -24,14 +23,20 @@ def defused(cells: Column) -> Column:
 
 def write_csv(columns: Mapping[str, Column], file: BinaryIO) -> None:
     """Write UTF-8 CSV, with an empty cell for each null."""
-    # Arrow's own writer would put every string, and the header, in quotes.
-    text = io.TextIOWrapper(file, encoding="utf-8", newline="")
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns)
+    # Arrow's writer quotes every string, and Python's leaves a carriage return unquoted.
+    file.write(",".join(_csv_cells(pa.array(list(columns))).to_pylist()).encode() + b"\n")
     for block in pa.table(columns).to_batches(_BLOCK_ROWS):
-        cells = (defused(c) if c.type == pa.string() else c.cast(pa.string()) for c in block)
-        writer.writerows(zip(*(column.to_pylist() for column in cells), strict=True))
-    text.detach()  # Flushes, and leaves `file` open.
+        lines = pc.binary_join_element_wise(*map(_csv_cells, block.columns), ",")
+        file.write("\n".join([*lines.to_pylist(), ""]).encode())
+
+
+def _csv_cells(column: Column) -> Column:
+    cells = column.cast(pa.string()).fill_null("")
+    if pa.types.is_primitive(column.type):
+        return cells
+    cells = defused(cells)
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(cells, '[",\r\n]'), quoted, cells)
 
 
 def write_xlsx(columns: Mapping[str, Column], file: BinaryIO) -> None:

@@ -4,9 +4,10 @@ import csv
 import io
 import itertools
 import re
-from collections import Counter
+from collections import Counter, deque
 from typing import Any, NamedTuple
 
+import attrs
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,86 +16,117 @@ import pyarrow.csv
 from clustevo.errors import InputError
 from clustevo.files.tables.header import HEAD_ROWS, CellTest, find_start
 from clustevo.files.tables.numbers import looks_like_number
-from clustevo.files.tables.sheet import Column, Layout, Sheet, without_blank_rows
-from clustevo.kit.arrays import Ints
+from clustevo.files.tables.sheet import Column, Layout, Sheet
+from clustevo.kit.arrays import Bools, Ints
 
 _SEPARATORS = "\t;|, "  # On a tie, the first wins.
 _HEAD_BYTES = 1 << 21
 _BLOCK_BYTES = 1 << 20
 _REMARKS = ("#", "```")
+_QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
+_LINE_END = r"\r\n|\r|\n"
 
 
 class _Split(NamedTuple):
-    """The first rows as `separator` splits them, and their usual number of cells."""
+    """The first rows as `separator` splits them, their usual width, and the padded columns."""
 
     separator: str
     rows: list[list[str]]
     width: int
+    padded: set[int]
 
 
 def read_delimited(
     content: bytes, source: str, layout: Layout, is_value: CellTest | None = None
 ) -> Sheet:
     """The table in UTF-8 `content`."""
-    if b"\r" in content:
-        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    lines = _first_lines(content, layout.header_line or 0)
-    if not any(line.strip() for line in lines):
+    if re.match(rb"[^\r\n]*\r\r\n", content):  # As Python's csv module may write on Windows.
+        content = content.replace(b"\r\r\n", b"\r\n")
+    head = _head(content, layout.header_line or 0)
+    if not head.strip():
         raise InputError(f"{source} is empty.")
-    split = _split(lines, layout.separator) if layout.separator else _best_split(lines, source)
-    start = find_start(source, split.rows, split.width, layout.header_line, is_value)
-    if split.separator == " ":
-        content = _single_spaced(content)
-    elif _pads_quotes("".join(lines), split.separator):  # Arrow would take those quotes as text.
-        content = re.sub(rb'(?<=[%s\n]) +"' % re.escape(split.separator).encode(), b'"', content)
-    columns, line_numbers = _read_cells(content, source, split, start.first_row)
-    return Sheet.of(source, start.names, columns, line_numbers, start.notes, "line")
+    split = _split(head, layout.separator) if layout.separator else _best_split(head, source)
+    n_lines = _count_lines(content)
+    start = find_start(source, split.rows, split.width, layout.header_line, n_lines, is_value)
+    if split.separator == " " or _unpadded(head, split.separator) != head:
+        content = _unpadded(content, split.separator)
+    columns, lines = _read_cells(content, source, split, start.first_row)
+    sheet = Sheet.of(source, start.names, columns, lines, start.notes, "line")
+    # If another column has blanks around its numbers, blanks are layout and no part of an id.
+    untrimmed = {
+        name: sheet.untrimmed[name]
+        for position, name in enumerate(sheet.columns)
+        if name in sheet.untrimmed and split.padded <= {position}
+    }
+    sheet = attrs.evolve(sheet, separator=split.separator, untrimmed=untrimmed)
+    return sheet.take(~_blank_lines(sheet, content)) if split.width > 1 else sheet
 
 
-def _first_lines(content: bytes, header_line: int) -> list[str]:
+def _head(content: bytes, header_line: int) -> bytes:
+    text = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
     lines, size = [], 0
-    for line in itertools.islice(io.BytesIO(content), header_line + HEAD_ROWS):
-        lines.append(line.decode())
+    for line in itertools.islice(text, header_line + HEAD_ROWS):
+        lines.append(line)
         size += len(line)
         if size > _HEAD_BYTES and len(lines) > header_line + 8:
             break
-    return lines
+    return "".join(lines).encode()
 
 
-def _single_spaced(content: bytes) -> bytes:
-    content = re.sub(rb"  +", b" ", content.replace(b"\t", b" "))
-    return content.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip(b" ")
+def _count_lines(content: bytes) -> int:
+    """The lines up to the last that holds anything."""
+    tail = content[-1000:]
+    end = len(content) - len(tail) + len(tail.rstrip())
+    return 1 + (content.count(b"\n", 0, end) or content.count(b"\r", 0, end))
 
 
-def _pads_quotes(text: str, separator: str) -> bool:
-    return f'{separator} "' in text and f'{separator}"' not in text
+def _unpadded(content: bytes, separator: str) -> bytes:
+    """`content` without the blanks that Arrow would take for cells, or that would hide a quote."""
+    if separator != " ":
+        at_start = rb"(?<![^%s\r\n])" % re.escape(separator).encode()
+        return re.sub(rb"%s *(%s)" % (at_start, _QUOTED), rb"\1", content)
+    pieces = re.split(rb"((?<!\S)%s)" % _QUOTED, content) if b'"' in content else [content]
+    for index in range(0, len(pieces), 2):
+        piece = re.sub(rb"  +", b" ", pieces[index].replace(b"\t", b" "))
+        for end in (b"\n", b"\r"):
+            piece = piece.replace(b" " + end, end).replace(end + b" ", end)
+        pieces[index] = piece
+    return b"".join(pieces).strip(b" ")
 
 
-def _split(lines: list[str], separator: str) -> _Split:
-    if separator == " ":
-        lines = [_single_spaced(line.encode()).decode() for line in lines]
-    padded = separator != " " and _pads_quotes("".join(lines), separator)
+def _split(head: bytes, separator: str) -> _Split:
+    lines = list(io.StringIO(_unpadded(head, separator).decode(), newline=""))
     try:
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded)
-        rows = [[cell.strip() for cell in row] for row in reader]
+        written = list(csv.reader(lines, delimiter=separator))
     except csv.Error:  # A wide line without this separator is one cell, past the module's limit.
-        rows = [[line.strip()] for line in lines]
+        written = [[line] for line in lines]
+    rows = [[cell.strip() for cell in row] for row in written]
     widths = Counter(len(row) for row in rows if any(row) and not row[0].startswith("```"))
-    return _Split(separator, rows, max(widths, key=lambda w: (widths[w], w), default=1))
+    width = max(widths, key=lambda w: (widths[w], w), default=1)
+    padded = {
+        position
+        for row in written
+        for position, cell in enumerate(row[:20])
+        if cell != cell.strip() and looks_like_number(cell.strip())
+    }
+    return _Split(separator, rows, width, padded)
 
 
-def _best_split(lines: list[str], source: str) -> _Split:
+def _best_split(head: bytes, source: str) -> _Split:
     """The split into several columns that makes the most rows alike, and most cells numbers."""
 
     def merit(split: _Split) -> float:
         alike = [row[:20] for row in split.rows if len(row) == split.width > 1]
-        return sum(0.1 + sum(map(looks_like_number, row)) / len(row) for row in alike)
+        all_alike = all(len(row) == split.width for row in split.rows if any(row))
+        return sum(0.1 + all_alike / 2 + _share_of_numbers(row) for row in alike)
 
-    splits = {separator: _split(lines, separator) for separator in _SEPARATORS}
+    splits = {separator: _split(head, separator) for separator in _SEPARATORS}
     if _tabs_suffice(splits["\t"]):
         del splits[" "]  # Runs of blanks would swallow empty cells, and split names.
     best = max(splits.values(), key=merit)
-    first, *others = [line.strip() for line in lines if line.strip()]
+    first, *others = [
+        line.strip() for line in re.split(_LINE_END, head.decode()) if line.strip()
+    ] or [""]
     halves = all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in others)
     if best.separator == "," and "," not in first and halves:
         raise InputError(
@@ -102,6 +134,10 @@ def _best_split(lines: list[str], source: str) -> _Split:
             "Say which with --separator ';' or --separator ,"
         )
     return best
+
+
+def _share_of_numbers(row: list[str]) -> float:
+    return sum(map(looks_like_number, row)) / len(row)
 
 
 def _tabs_suffice(split: _Split) -> bool:
@@ -115,8 +151,8 @@ def _tabs_suffice(split: _Split) -> bool:
 def _read_cells(
     content: bytes, source: str, split: _Split, first_row: int
 ) -> tuple[list[Column], Ints]:
-    """The trimmed cells from `first_row` on, and each row's line."""
-    skipped: list[int] = []
+    """The cells from `first_row` on, and each row's line."""
+    skipped: dict[int, str] = {}
     ragged: list[Any] = []
 
     def on_other_width(row: Any) -> str:
@@ -124,7 +160,7 @@ def _read_cells(
         if row.number > first_row and text and not text.startswith(_REMARKS):
             ragged.append(row)
             return "error"
-        skipped.append(row.number)
+        skipped[row.number] = row.text
         return "skip"
 
     names = list(map(str, range(split.width)))
@@ -147,17 +183,47 @@ def _read_cells(
         if not ragged:
             raise InputError(f"{source} has an unclosed quote, or a huge cell.") from error
         raise InputError(
-            f"{source}, line {ragged[0].number}: {ragged[0].actual_columns} cells where the table "
-            f"has {split.width}, separated by {split.separator!r}: {ragged[0].text!r:.80}. "
-            "Correct or delete that line."
+            f"{source}, line {_line_of(ragged[0].number, content, split.separator)}: "
+            f"{ragged[0].actual_columns} cells where the table has {split.width}, separated by "
+            f"{split.separator!r}: {ragged[0].text!r:.80}. Correct or delete that line."
         ) from error
 
-    lines = np.delete(np.arange(len(table) + len(skipped) + 1), [0, *skipped])
-    if len(table) and content.count(b'"') % 2 and "\n" in table[-1][-1].as_py():
-        raise InputError(f"{source}, line {lines[-1]}: a quote is never closed.")
-    above = int(np.searchsorted(lines, first_row + 1))
+    records = np.delete(np.arange(len(table) + len(skipped) + 1), [0, *skipped])
+    lines = records
+    if b'"' in content:
+        breaks = np.zeros(len(table) + len(skipped) + 1, np.int64)
+        breaks[list(skipped)] = _line_breaks(pa.array(skipped.values(), pa.string()))
+        breaks[records] = sum(map(_line_breaks, table.columns))
+        lines = records + np.cumsum(breaks)[records - 1]
+        if len(table) and content.count(b'"') % 2 and _line_breaks(table[-1][-1:]).any():
+            raise InputError(f"{source}, line {lines[-1]}: a quote is never closed.")
+    above = int(np.searchsorted(records, first_row + 1))
     columns = table.columns
     del table
     for index, column in enumerate(columns):  # In place, to hold one column twice and not all.
-        columns[index] = pc.utf8_trim_whitespace(column[above:]).combine_chunks()
-    return without_blank_rows(columns, lines[above:])
+        columns[index] = column[above:].combine_chunks()
+    return columns, lines[above:]
+
+
+def _line_breaks(cells: Column) -> Ints:
+    return np.asarray(pc.count_substring_regex(cells, _LINE_END), np.int64)
+
+
+def _line_of(record: int, content: bytes, separator: str) -> int:
+    """The line on which a record starts, both counted from 1."""
+    text = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+    reader = csv.reader(text, delimiter=separator)
+    try:
+        deque(itertools.islice(reader, record - 1), maxlen=0)
+    except csv.Error:
+        return record
+    return reader.line_num + 1
+
+
+def _blank_lines(sheet: Sheet, content: bytes) -> Bools:
+    """Which rows come from a line with nothing on it. One with separators is a row of gaps."""
+    blank = sheet.blank_rows()
+    if blank.any():
+        lines = content.splitlines()
+        blank[blank] = [not lines[line - 1].strip(b" ") for line in sheet.lines[blank]]
+    return blank

@@ -15,6 +15,7 @@ HEAD_ROWS = 100
 """The table must start within this many rows."""
 
 _JUDGED_COLUMNS = 200
+_FEW_ROWS = 10
 _YEARS = range(1800, 2101)
 
 
@@ -31,9 +32,10 @@ def find_start(
     rows: Sequence[Row],
     width: int,
     header_line: int | None,
+    n_lines: int,
     is_value: CellTest | None = None,
 ) -> Start:
-    """Where a table of `width` columns starts in `rows`, whose cells are trimmed.
+    """Where a table of `width` columns starts in `rows`, the first of `n_lines`, all trimmed.
 
     A row is never the header if a cell passes `is_value`, as all below it do, in words or
     numbers alike.
@@ -45,11 +47,16 @@ def find_start(
             raise InputError(f"{source} has no column names on line {header_line}.")
         return Start(_names(rows, header_line - 1, width), header_line, [])
 
-    top, is_header = _top_row(rows, width, is_value)
     notes = []
+    if gives_size := _gives_size(rows[0], width, n_lines - 1):
+        notes.append("Skipped line 1, which gives the table's size.")
+        rows = [[], *rows[1:]]
+    top, is_header = _top_row(source, rows, width, is_value)
     if skipped := [row for row in rows[:top] if any(row)]:
         title = " ".join(skipped[0]).strip()
         notes.append(f"Skipped the text above the table, which starts {title!r:.60}.")
+    elif not (is_header or gives_size) and any(len(row) == width for row in rows[:top]):
+        notes.append("Skipped the empty rows above the table (--header-line 0 keeps them).")
     if not is_header:
         return Start(None, top, [*notes, "Found no header, so the first row is data."])
     if any(map(looks_like_number, rows[top])):
@@ -57,7 +64,19 @@ def find_start(
     return Start(_names(rows, top, width), top + 1, notes)
 
 
-def _top_row(rows: Sequence[Row], width: int, is_value: CellTest | None) -> tuple[int, bool]:
+def _gives_size(row: Row, width: int, n_below: int) -> bool:
+    """Whether `row` is like "150 4 3": the numbers of rows, of columns, and perhaps of classes."""
+    cells = [cell for cell in row if cell]
+    if not (2 <= len(cells) <= 4 and all(map(_is_whole, cells))):
+        return False
+    n_rows, n_columns = map(int, cells[:2])
+    by_chance = len(cells) == width and n_rows < _FEW_ROWS
+    return n_below - n_rows in (0, 1) and width - n_columns in (0, 1, 2) and not by_chance
+
+
+def _top_row(
+    source: str, rows: Sequence[Row], width: int, is_value: CellTest | None
+) -> tuple[int, bool]:
     """The index of the table's top row, and whether that row is a header."""
     fitting = {
         index: row[: min(width, _JUDGED_COLUMNS)]
@@ -66,6 +85,9 @@ def _top_row(rows: Sequence[Row], width: int, is_value: CellTest | None) -> tupl
     }
     if not fitting:
         return 0, False
+    first, *others = fitting
+    if first == 0 and _numbers_columns(source, fitting[0], [fitting[index] for index in others]):
+        return 0, True
     body = list(fitting.values())[len(fitting) // 2 :]
     columns = list(zip(*body, strict=True))
     used = [index for index, cells in enumerate(columns) if any(cells)]
@@ -80,6 +102,8 @@ def _top_row(rows: Sequence[Row], width: int, is_value: CellTest | None) -> tupl
         all(map(is_value, cells)) and len(set(map(looks_like_number, cells))) == 1
         for cells in from_top
     )
+    if numeric == [0] and not fitting[top][0] and used[1:] and not plainly_data:
+        return top, True  # Text, beside a data frame's index.
     if not numeric:
         first = min((i for i, row in fitting.items() if sum(map(bool, row)) > 1), default=top)
         return first, first < top or not (plainly_data or _recurs(fitting[top], below))
@@ -93,11 +117,33 @@ def _top_row(rows: Sequence[Row], width: int, is_value: CellTest | None) -> tupl
             continue
         if index in fitting and _is_data(row, body, numeric):
             top = index
-        elif (index in fitting and any(row[1:])) or (len(row) == width - 1 > 1 and all(row)):
+        elif (index in fitting and any(row[1:])) or _omits_first_name(row, width):
             return index, True
         else:
             break
     return top, False
+
+
+def _numbers_columns(source: str, row: Row, below: Sequence[Row]) -> bool:
+    """Whether `row` is the header 0, 1, 2, ... of a data frame whose columns have no names."""
+    names = row if row[0] else row[1:]
+    if not below or list(names) != [str(position) for position in range(len(names))]:
+        return False
+    columns = [[cell for cell in cells if cell] for cells in zip(*below, strict=True)]
+    if len(names) > 2 or not row[0] or not all(any(map(_is_whole, cells)) for cells in columns):
+        return True
+    if len(below) < _FEW_ROWS or columns[0] == [str(n + 1) for n in range(len(below))]:
+        return False
+    raise InputError(
+        f"{source}, line 1 may be column names, as pandas numbers them, or a row of data. "
+        "Say which with --header-line 1 or --header-line 0."
+    )
+
+
+def _omits_first_name(row: Row, width: int) -> bool:
+    """Whether `row` is a header as R writes it, with nothing above the names of the rows."""
+    numbers = all(map(looks_like_number, row)) and not _even_steps(row, range(len(row)))
+    return len(row) == width - 1 > 1 and all(row) and not numbers
 
 
 def _is_data(row: Row, body: Sequence[Row], numeric: Sequence[int]) -> bool:
@@ -132,7 +178,7 @@ def _names_numbers(row: Row, below: Sequence[Row], numeric: Sequence[int]) -> bo
     if not (scale and below):
         return False
     others = [[other[index] for index in numbers] for other in below]
-    if scale[0] in (0, 1) and scale[1] == scale[0] + 1:  # As data frames number their columns.
+    if scale[0] in (0, 1) and scale[1] == scale[0] + 1:  # The columns may just be counted.
         return not row[0] or not any(all(map(_is_whole, cells)) for cells in others)
     if scale[0] in _YEARS and scale[-1] in _YEARS:
         return not any(all(_is_whole(c) and int(c) in _YEARS for c in cells) for cells in others)

@@ -1,5 +1,6 @@
 """Cells as numbers and as labels, however people write them."""
 
+import functools
 import re
 from collections.abc import Iterable
 
@@ -9,13 +10,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustevo.errors import InputError
-from clustevo.files.tables.sheet import Column, Sheet, as_mask
+from clustevo.files.tables.sheet import Column, Sheet, as_mask, float_text
 from clustevo.kit.arrays import ABSENT, Bools, Floats, Labels
 
 _UNKNOWN = ("", "na", "n/a", "#n/a", "nan", "null", "<na>", "?")
 NO_NUMBER = frozenset({*_UNKNOWN, "none", "-", "--", "–", "."})
 """What people write, in any case, where a number is missing."""
 
+UNCALCULATED = "#UNCALCULATED!"
+"""Stands in a workbook's cell for a formula whose value was never stored."""
+
+_FORMULA_ERROR = r"^#([A-Z][A-Z/0_]+[!?]|#+)$"  # As #DIV/0!, in any language.
+_TRUTHS, _FALSEHOODS = ("true", "wahr", "vrai"), ("false", "falsch", "faux")
+_NUMBER_KINDS = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean)
 _OTHER_MARK = {".": ",", ",": "."}
 _GAPS = " \u00a0\u202f'’"  # Between thousands.
 
@@ -58,26 +65,24 @@ class NumberReader:
         self._sheet = sheet
         self._given_decimal = decimal
         texts = [sheet.columns[name] for name in names if sheet.columns[name].type == pa.string()]
-        cells = pa.chunked_array(texts, pa.string())
-        self._has_commas = bool(
-            pc.any(pc.match_substring_regex(_with_commas(cells), _MEANT_AS_NUMBER)).as_py()
-        )
-        self._file_decimal = _decimal_shown_by(cells) if self._has_commas else "."
+        self._cells = pa.chunked_array(texts, pa.string())
+        self._has_commas = _any(_with_commas(self._cells), _MEANT_AS_NUMBER)
 
     def read(self, name: str) -> Numbers | None:
         """The column's numbers, or None if most of it is text."""
         column = self._sheet.columns[name]
-        if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+        if any(is_kind(column.type) for is_kind in _NUMBER_KINDS):
             return Numbers(_floats(column))
         if pa.types.is_decimal(column.type) or pa.types.is_null(column.type):
             return Numbers(_floats(column.cast(pa.string())))
         if column.type != pa.string():
             return None
-        plain = not self._has_commas and self._given_decimal != ","
-        if plain and (values := _plain_floats(column)) is not None:
+        if (values := _plain_floats(column)) is not None and self._decimal(name, column) == ".":
             return Numbers(values)
-        empty = _is_one_of(column, NO_NUMBER)
-        meant = as_mask(pc.match_substring_regex(column, _MEANT_AS_NUMBER))
+        empty, true = _is_one_of(column, NO_NUMBER), _is_one_of(column, _TRUTHS)
+        if (empty | true | _is_one_of(column, _FALSEHOODS)).all():
+            return Numbers(np.where(empty, np.nan, true))
+        meant = as_mask(pc.match_substring_regex(column, f"{_MEANT_AS_NUMBER}|{_FORMULA_ERROR}"))
         if 2 * meant.sum() < (~empty).sum():
             return None
         decimal = self._decimal(name, column)
@@ -91,11 +96,19 @@ class NumberReader:
         if read is None:
             raise InputError(
                 f"{self._sheet.source}: column {name!r} holds text, not numbers. Leave it out, or "
-                "encode its categories as numbers, such as one column of 0 and 1 for each."
+                "name it in --categories."
             )
         if read.mistyped is not None and read.mistyped.any():
             row, count = int(read.mistyped.argmax()), int(read.mistyped.sum())
             advice = "Correct the cell." if count == 1 else f"Correct the {count} such cells."
+            cell = self._sheet.columns[name][row].as_py()
+            if cell == UNCALCULATED:
+                raise InputError(
+                    f"{self._sheet.source}, {self._sheet.place(row, name)}: the formula has no "
+                    "stored value. Open the workbook in a spreadsheet, recalculate and save it."
+                )
+            if re.match(_FORMULA_ERROR, cell):
+                raise self._sheet.cell_error(row, name, f"is a formula's error. {advice}")
             if row == 0 and self._sheet.line_word == "line":
                 advice += " If this line holds units, delete it; if names, give --header-line."
             raise self._sheet.cell_error(row, name, f"is not a number. {advice}")
@@ -115,37 +128,64 @@ class NumberReader:
             advice = f"Remove {units[0].as_py()!r} from each cell, or --exclude the column."
             raise self._sheet.cell_error(int(filled.argmax()), name, f"has a unit. {advice}")
 
+    @functools.cached_property
+    def _file_decimal(self) -> str | None:
+        return _decimal_shown_by(self._cells)
+
     def _decimal(self, name: str, column: Column) -> str:
-        decimal = self._given_decimal
-        if decimal is None and self._has_commas:
-            decimal = _decimal_shown_by(column)
-        if decimal := decimal or self._file_decimal:
+        if self._given_decimal:
+            return self._given_decimal
+        points_are_unclear = self._may_group_with_points(column)
+        if not (self._has_commas or points_are_unclear):
+            return "."
+        if decimal := _decimal_shown_by(column) or self._file_decimal:
             return decimal
-        unclear = as_mask(pc.match_substring_regex(column, r"\d,\d"))
+        marks = "[.,]" if points_are_unclear else ","
+        unclear = as_mask(pc.match_substring_regex(column, rf"\d{marks}\d"))
         if not unclear.any():
             return "."
+        row = int(unclear.argmax())
+        mark = "comma" if "," in column[row].as_py() else "point"
         raise self._sheet.cell_error(
-            int(unclear.argmax()),
+            row,
             name,
-            "may have a decimal comma or a thousands comma. Say which mark is the decimal one "
+            f"may have a decimal {mark} or a thousands {mark}. Say which mark is the decimal one "
             "with --decimal , or --decimal .",
         )
+
+    def _may_group_with_points(self, column: Column) -> bool:
+        """Whether "1.200" may be 1200: among semicolons, or where no program would write it so."""
+        separator = self._sheet.separator
+        if separator in (None, ",") or _decimal_shown_by(column[:100]) == ".":
+            return False
+        if separator == ";":
+            return _any(column, r"\d\.\d")
+        return _any(column, r"\.\d\d0$") and _any(column, r"^\d{3}$")
+
+
+def category_cells(sheet: Sheet, name: str, unknown: Iterable[str] = ()) -> Column:
+    """A column of classes as strings, null where it is empty or one of the `unknown` words."""
+    cells = pc.utf8_normalize(whole_numbers_plain(sheet.text(name)), "NFKC")
+    return pc.if_else(pa.array(_is_one_of(cells, (*_UNKNOWN, *unknown))), None, cells)
 
 
 def label_codes(sheet: Sheet, name: str, *, minus_one_is_unknown: bool = True) -> Labels:
     """A column of classes as 0, 1, ... in order of first appearance, with ABSENT for unknown."""
-    cells = pc.utf8_normalize(whole_numbers_plain(sheet.text(name)), "NFKC")
-    unknown = _is_one_of(cells, (*_UNKNOWN, "-1") if minus_one_is_unknown else _UNKNOWN)
-    codes = pc.if_else(pa.array(unknown), None, cells).dictionary_encode().indices
-    return np.asarray(codes.fill_null(ABSENT), np.int64)
+    cells = category_cells(sheet, name, ["-1"] if minus_one_is_unknown else [])
+    return np.asarray(cells.dictionary_encode().indices.fill_null(ABSENT), np.int64)
 
 
 def whole_numbers_plain(cells: Column) -> Column:
     """Strings with "12.0" and "1.2e+01", as programs export whole numbers, written "12"."""
-    dressed = pc.match_substring_regex(cells, r"^[-+]?\d+(\.0+|(\.\d+)?[eE][-+]?\d+)$")
+    cells = pc.replace_substring_regex(cells, r"^([-+]?\d+)\.0+$", r"\1")
+    dressed = pc.match_substring_regex(cells, r"^[-+]?\d+(\.\d+[eE][-+]?|[eE][-+])\d{1,2}$")
     if not pc.any(dressed).as_py():
         return cells
-    return pc.if_else(dressed, pc.if_else(dressed, cells, None).cast("float64").cast("str"), cells)
+    return pc.if_else(dressed, float_text(pc.if_else(dressed, cells, None).cast("float64")), cells)
+
+
+def _any(cells: Column, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
 
 
 def _is_one_of(cells: Column, words: Iterable[str]) -> Bools:

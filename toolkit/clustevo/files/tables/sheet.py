@@ -16,6 +16,10 @@ from clustevo.kit.arrays import Bools, Ints
 Column: TypeAlias = Any
 """An Arrow array. Those that come from text hold trimmed strings."""
 
+ROW_INDEX = "row index"
+
+_NAMED_ROWS = 10
+
 
 @attrs.frozen
 class Layout:
@@ -39,7 +43,14 @@ class Layout:
 
 @attrs.frozen(eq=False)
 class Sheet:
-    """Columns by name, the line that each row came from, and notes on how they were read."""
+    """Columns by name, the line that each row came from, and notes on how they were read.
+
+    Attributes
+    ----------
+    untrimmed : The columns that had blanks around a cell, as they were written.
+    set_aside : Why the format itself marks a column as no feature, such as a data frame's index.
+    separator : That of delimited text.
+    """
 
     source: str
     columns: dict[str, Column]
@@ -47,6 +58,9 @@ class Sheet:
     has_header: bool = True
     line_word: str = "line"
     notes: tuple[str, ...] = ()
+    untrimmed: dict[str, Column] = attrs.field(factory=dict)
+    set_aside: dict[str, str] = attrs.field(factory=dict)
+    separator: str | None = None
 
     @classmethod
     def of(
@@ -58,12 +72,23 @@ class Sheet:
         notes: Sequence[str] = (),
         line_word: str = "row",
     ) -> Self:
-        """A sheet with distinct column names. Without `lines`, rows are counted from 0."""
+        """A sheet with trimmed text and distinct names. Without `lines`, rows count from 0."""
         if not columns:
             raise InputError(f"{source} is empty.")
         named = dict(zip(_distinct(names or [""] * len(columns)), columns, strict=True))
+        untrimmed = {}
+        for name, column in named.items():
+            if (
+                column.type == pa.string()
+                and (trimmed := pc.utf8_trim_whitespace(column)) != column
+            ):
+                named[name], untrimmed[name] = trimmed, column
+        # Data frames, in pandas and in R, leave the columns of their index unnamed.
+        n_unnamed = next((position for position, name in enumerate(names or ()) if name), 0)
+        index = dict.fromkeys(list(named)[:n_unnamed], ROW_INDEX)
         lines = np.arange(len(columns[0])) if lines is None else lines
-        return cls(source, named, lines, names is not None, line_word, tuple(notes))
+        has_header = names is not None
+        return cls(source, named, lines, has_header, line_word, tuple(notes), untrimmed, index)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -84,10 +109,16 @@ class Sheet:
 
     def text(self, name: str) -> Column:
         """A column as strings, with "" for an empty cell."""
+        column = self.columns[name]
         try:
-            return self.columns[name].cast(pa.string()).fill_null("")
+            text = float_text(column) if pa.types.is_floating(column.type) else column
+            return text.cast(pa.string()).fill_null("")
         except pa.ArrowException as error:
             raise InputError(f"{self.source}: column {name!r} is not text: {error}") from error
+
+    def verbatim(self, name: str) -> Column:
+        """A column as strings, with the blanks that were written around them."""
+        return self.untrimmed[name] if name in self.untrimmed else self.text(name)
 
     def place(self, row: int, name: str | None = None) -> str:
         """Where a row or a cell is, for a message."""
@@ -98,20 +129,43 @@ class Sheet:
         cell = self.columns[name][int(row)].as_py()
         return InputError(f"{self.source}, {self.place(row, name)}: {cell!r:.80} {complaint}")
 
-    def without_last_row(self, note: str) -> Self:
-        columns = {name: column[:-1] for name, column in self.columns.items()}
-        return attrs.evolve(self, columns=columns, lines=self.lines[:-1], notes=(*self.notes, note))
+    def take(self, rows: Bools, *notes: str) -> Self:
+        """The sheet with only these rows, and with more notes."""
+        if rows.all():
+            return self
+        keep = pa.array(rows)
+        return attrs.evolve(
+            self,
+            columns={name: column.filter(keep) for name, column in self.columns.items()},
+            untrimmed={name: column.filter(keep) for name, column in self.untrimmed.items()},
+            lines=self.lines[rows],
+            notes=(*self.notes, *notes),
+        )
+
+    def places(self, rows: Bools) -> str:
+        """Where the first few of these rows are, for a message."""
+        lines = self.lines[rows]
+        more = f" and {len(lines) - _NAMED_ROWS:,} more" if len(lines) > _NAMED_ROWS else ""
+        listed = ", ".join(map(str, lines[:_NAMED_ROWS]))
+        return f"{self.line_word}{'s' * (len(lines) > 1)} {listed}{more}"
+
+    def blank_rows(self, first_column: int = 0) -> Bools:
+        """Whether each row is empty from that column on. Only cells of text count as empty."""
+        blank = np.ones(len(self), bool)
+        for column in list(self.columns.values())[first_column:]:
+            blank &= column.type == pa.string() and as_mask(pc.equal(column, ""))
+            if not blank.any():
+                break
+        return blank
 
 
-def without_blank_rows(columns: Sequence[Column], lines: Ints) -> tuple[list[Column], Ints]:
-    """Columns of strings, less the rows in which every cell is empty."""
-    filled = np.zeros(len(lines), bool)
-    for column in columns:
-        filled |= as_mask(pc.not_equal(column, ""))
-        if filled.all():
-            return list(columns), lines
-    keep = pa.array(filled)
-    return [column.filter(keep) for column in columns], lines[filled]
+def float_text(numbers: Column) -> Column:
+    """Floats as strings. Whole ones, which may be ids, are written out in full; NaN is null."""
+    values = np.asarray(numbers.cast(pa.float64()))
+    whole = (np.abs(values) < 2**63) & (values == np.trunc(values))
+    digits = pa.array(np.where(whole, values, 0).astype(np.int64), mask=np.isnan(values))
+    plain = pa.array(whole | np.isnan(values))
+    return pc.if_else(plain, digits.cast(pa.string()), numbers.cast(pa.string()))
 
 
 def as_mask(flags: Column) -> Bools:

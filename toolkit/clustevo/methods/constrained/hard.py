@@ -7,7 +7,7 @@ from scipy.sparse import csgraph
 
 from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo.kit.centres import fill_empty
-from clustevo.methods.constrained.colouring import Graph, Colouring, colour
+from clustevo.methods.constrained.colouring import Colouring, Graph, colour
 from clustevo.values.groups import (
     ImpossibleConstraintsError,
     LinkedGroups,
