@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse.linalg import lobpcg
 
 from clustevo import Ensemble
-from clustevo.kit.arrays import ABSENT, Floats, Ints
+from clustevo.kit.arrays import ABSENT, Floats, Ints, frozen_floats
 from clustevo.kit.projection import top_eigenpairs
 
 _LEAST_SHARE = 1e-9  # A member without weight still places the rows that no other saw.
@@ -67,6 +67,7 @@ def leading_eigenvectors(symmetric: Any, count: int, rng: Generator) -> tuple[Fl
         values, vectors = top_eigenpairs(symmetric.toarray(), count)
     else:
         with warnings.catch_warnings(action="ignore"):  # Rough vectors are good enough to cut by.
-            values, vectors = lobpcg(symmetric, rng.normal(size=(size, count)), maxiter=100)
+            start = rng.normal(size=(size, count))
+            values, vectors = map(frozen_floats, lobpcg(symmetric, start, maxiter=100))
     positive = values > 1e-12 * values.max()
     return values[positive], vectors[:, positive]

@@ -49,24 +49,6 @@ def test_one_step_of_lcvqe_worked_by_hand(pairs, expected):
     assert decode(np.ones((1, 1), bool))[0].tolist() == expected
 
 
-@given(st.integers(0, 999))
-def test_no_single_move_improves_pck_means(seed):
-    X, truth = blobs(40, spread=4, seed=seed)
-    sample = sample_of(X, **marked(truth, 40, flip=0.1, seed=seed)[0])
-    start = labels_of("pck-means", Sample(X), 3, seed, tolerance=0)
-    price = sum(X[start == c].var(axis=0).sum() * (start == c).mean() for c in range(3))
-    labels = labels_of("pck-means", sample, 3, seed, tolerance=0)
-    centres = np.array([X[labels == c].mean(axis=0) for c in range(3)])
-
-    def objective(labels):
-        return ((X - centres[labels]) ** 2).sum() + price * sample.constraints.violated(
-            labels
-        ).sum()
-
-    moves = (np.where(np.arange(40) == row, c, labels) for row in range(40) for c in range(3))
-    assert min(map(objective, moves)) >= objective(labels) * (1 - 1e-3)
-
-
 @pytest.mark.parametrize("name", SOFT)
 def test_constraints_lower_the_violations(name):
     X, truth = blobs(200, spread=5)

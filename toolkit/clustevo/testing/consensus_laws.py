@@ -56,7 +56,7 @@ def _identical(draw: st.DrawFn, absent: bool = False) -> Example:
 @st.composite
 def _outnumbered(draw: st.DrawFn) -> Example:
     labels = draw(strategies.planted()).labels
-    other = draw(st.permutations(labels.tolist()))
+    other = np.array(draw(st.permutations(labels.tolist())))
     ensemble = Ensemble([labels, other, other, other], [_OVERWHELMING, 1, 1, 1])
     return Example(ensemble, draw(strategies.seeds))
 

@@ -1,4 +1,4 @@
-"""COP-k-means (Wagstaff, Cardie, Rogers and Schrödl, 2001)."""
+"""COP-k-means."""
 
 import math
 
@@ -18,7 +18,14 @@ from clustevo_plugins.clusterers.constrained.base import ConstrainedClusterer
 class CopKMeans(ConstrainedClusterer):
     """k-means that breaks no constraint, and starts again in a new row order at a dead end.
 
-    Rows joined by must-links are placed together. Weights play no part.
+    Rows joined by must-links go together to the centre nearest their mean, where in the paper the
+    first of them decides for the rest. The paper also starts from random rows, not by k-means++,
+    and makes a single attempt. Weights play no part.
+
+    References
+    ----------
+    Wagstaff, Cardie, Rogers and Schrödl (2001), "Constrained k-means clustering with background
+    knowledge".
     """
 
     max_attempts: int = fields.integer(100, low=1)
