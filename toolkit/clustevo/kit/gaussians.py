@@ -1,6 +1,6 @@
-"""Gaussians in a few dimensions, fitted and evaluated through the rows' moments.
+"""Gaussians, one for each cluster: the two steps of EM.
 
-With the moments of each row at hand, either step is one matrix product for all the clusters.
+In a few dimensions, with each row's moments at hand, either step is one matrix product.
 """
 
 import functools
@@ -22,7 +22,10 @@ def moments_of(X: Floats) -> Floats:
 
 
 class Gaussians(NamedTuple):
-    """Each cluster's share of the rows, its mean and its covariance; and the pooled covariance."""
+    """Each cluster's share of the rows, its mean and its covariance; and the pooled covariance.
+
+    Clusters that share the pooled covariance have just that one in `covariances`.
+    """
 
     shares: Floats
     means: Floats
@@ -39,10 +42,65 @@ class Gaussians(NamedTuple):
         sizes = sums[:, 0] + 1e-9
         means = table[:, 0, 1:] / sizes[:, None]
         scatter = table[:, 1:, 1:] - table[:, 1:, :1] * means[:, None, :]
-        ridge, prior_rows = _RIDGE * np.eye(width - 1), (width - 1) ** 2 / 4
-        pooled = scatter.sum(axis=0) / sizes.sum()
-        covariances = (scatter + prior_rows * pooled) / (sizes + prior_rows)[:, None, None]
-        return cls(sizes / sizes.sum(), means, covariances + ridge, pooled + ridge)
+        prior_rows = (width - 1) ** 2 / 4
+        return cls._regularised(sizes, means, scatter.sum(axis=0), scatter, prior_rows, 0, _RIDGE)
+
+    @classmethod
+    def of(
+        cls,
+        X: Floats,
+        memberships: Floats,
+        weights: Floats,
+        prior_rows: float | None,
+        roundness: float,
+        ridge: float,
+    ) -> "Gaussians":
+        """The same from the rows themselves, which suits many columns.
+
+        Parameters
+        ----------
+        X : (rows, columns) array with a mean near 0.
+        memberships : (rows, clusters) array of probabilities.
+        weights : The same, lessened for rows in a heavy tail.
+        prior_rows : As how many rows the pooled covariance counts in each cluster's own; or None
+            if all the clusters share it.
+        roundness : How far the pooled covariance is shrunk towards a sphere, from 0 to 1.
+        ridge : Added to every variance.
+
+        Returns
+        -------
+        The Gaussians.
+        """
+        masses = weights.sum(axis=0) + 1e-9
+        means = weights.T @ X / masses[:, None]
+        total = (X.T * weights.sum(axis=1)) @ X - (means.T * masses) @ means
+        scatter = None
+        if prior_rows is not None:
+            gaps = zip((X - mean for mean in means), weights.T, strict=True)
+            scatter = np.array([(gap.T * weight) @ gap for gap, weight in gaps])
+        sizes = memberships.sum(axis=0)
+        return cls._regularised(sizes, means, total, scatter, prior_rows or 0, roundness, ridge)
+
+    @classmethod
+    def _regularised(
+        cls,
+        sizes: Floats,
+        means: Floats,
+        total_scatter: Floats,
+        scatter: Floats | None,
+        prior_rows: float,
+        roundness: float,
+        ridge: float,
+    ) -> "Gaussians":
+        """The M-step, shrunk as in Friedman (1989), "Regularized discriminant analysis"."""
+        n_rows, identity = sizes.sum(), np.eye(means.shape[1])
+        pooled = total_scatter / n_rows
+        if roundness:
+            pooled += roundness * (pooled.diagonal().mean() * identity - pooled)
+        covariances = pooled[None]
+        if scatter is not None:
+            covariances = (scatter + prior_rows * pooled) / (sizes + prior_rows)[:, None, None]
+        return cls(sizes / n_rows, means, covariances + ridge * identity, pooled + ridge * identity)
 
     def log_densities(self, moments: Floats) -> Floats:
         """A (clusters, rows) array: the log of share times density, less a constant."""

@@ -118,4 +118,4 @@ def _repeats(weights: Floats, limit: int) -> Ints:
     expected = shares / max(positive.min(), shares.sum() / most)
     counts = np.diff(np.floor(expected.cumsum() + 0.5), prepend=0).astype(np.int64)
     # A few huge weights must not crowd out the ordinary rows.
-    return np.maximum(counts, shares >= np.median(positive))
+    return np.asarray(np.maximum(counts, shares >= np.median(positive)))

@@ -65,7 +65,8 @@ def _embed_graph(graph: Any, rows: Ints) -> Embedded:
     unjoined = np.isinf(paths)
     paths[unjoined] = 2 * paths.max(where=~unjoined, initial=0) or 1.0
     reach = (paths[landmarks] if few else paths).T
-    scaling = _classical_scaling(reach[landmarks], np.arange(len(landmarks)))
+    n_axes = _AXES + len(sizes) - 1  # Each further component needs an axis of its own.
+    scaling = _classical_scaling(reach[landmarks], np.arange(len(landmarks)), n_axes)
     fitted = NearestFitted(_placed(scaling, reach))
     return Embedded([fitted], fitted.coordinates[rows], paths[np.ix_(rows, rows)] if few else None)
 
@@ -74,13 +75,13 @@ def _landmarks(n_rows: int) -> Ints:
     return np.sort(np.random.default_rng(0).permutation(n_rows)[:_LANDMARKS])
 
 
-def _classical_scaling(distances: Floats, columns: Ints) -> Scaling:
+def _classical_scaling(distances: Floats, columns: Ints, n_axes: int = _AXES) -> Scaling:
     """From the distances among landmarks, a map of any row's distances to them, in `columns`."""
     products = distances**2
     means = products.mean(axis=0)
     products -= means
     products -= products.mean(axis=1, keepdims=True)
-    spreads, directions = leading_eigenpairs(products / -2, _AXES)
+    spreads, directions = leading_eigenpairs(products / -2, n_axes)
     axes = (directions - directions.mean(axis=0)) / (-2 * np.sqrt(spreads.clip(1e-300)))
     return Scaling(columns, means, np.ones(len(columns)), axes, "precomputed")
 

@@ -14,7 +14,10 @@ _ONE_DAY = np.timedelta64(1, "D")
 
 def column_names(X: Any) -> list[Any] | None:
     """The names of a frame's or a table's columns, or None for anything else."""
-    names = getattr(X, "column_names", None) or getattr(X, "columns", None)
+    if hasattr(type(X), "collect"):
+        raise InputError("X is a lazy frame. Pass X.collect().")
+    names = getattr(type(X), "column_names", None) and X.column_names
+    names = names or getattr(X, "columns", None)
     return None if names is None else list(names)
 
 
@@ -28,14 +31,14 @@ def read_numbers(X: Any) -> Any:
         if not all(isinstance(dtype, np.dtype) and dtype.kind in "fiubc" for dtype in dtypes):
             return None
     elif isinstance(X, np.ma.MaskedArray):
-        X = np.where(X.mask, np.nan if X.dtype.kind in "fiub" else None, X.data)
+        X = _unmasked(X)
     try:
         if not is_sparse(X) and (X := np.asarray(X)).dtype.kind in "mM":
             return None
         small = X.dtype.kind in "fiub" and X.dtype.itemsize <= 2  # float32 holds these exactly.
         dtypes = [np.float32] if small else [np.float64, np.float32]
         return check_array(X, accept_sparse="csr", dtype=dtypes, ensure_all_finite=False)
-    except ValueError as error:
+    except (TypeError, ValueError) as error:
         if isinstance(X, np.ndarray) and X.ndim == 2 and X.size and X.dtype.kind in "OUT":
             return None
         raise InputError(str(error)) from error
@@ -46,19 +49,22 @@ def read_columns(X: Any) -> tuple[list[str], list[Column]]:
     names = column_names(X)
     if names is None:
         if isinstance(X, np.ma.MaskedArray):
-            X = np.where(X.mask, None, X.data)
+            X = _unmasked(X)
         cells = list((X if isinstance(X, np.ndarray) else np.asarray(X, object)).T)
         names = list(range(len(cells)))
     elif hasattr(X, "iloc"):
         cells = [X.iloc[:, position] for position in range(len(names))]
-    elif hasattr(X, "collect"):
-        raise InputError("X is a lazy frame. Pass X.collect().")
     else:
         cells = X.columns if hasattr(X, "column_names") else X.to_arrow().columns
     if not names or not len(cells[0]):
         raise InputError("X needs at least one row and one column.")
     texts = list(map(str, names))
     return texts, list(map(_column, texts, cells))
+
+
+def _unmasked(X: Any) -> Any:
+    empty: Any = np.nan if X.dtype.kind in "fiub" else None
+    return np.where(X.mask, empty, X.data)
 
 
 def _column(name: str, cells: Any) -> Column:
@@ -72,8 +78,7 @@ def _column(name: str, cells: Any) -> Column:
         try:
             array = pa.array(cells, from_pandas=True)
         except (pa.ArrowException, OverflowError):  # Objects of several types.
-            texts = [None if _is_empty(cell) else as_text(cell) for cell in cells]
-            array = pa.array(texts, pa.string())
+            array = pa.array([_text(name, cell) for cell in cells], pa.string())
         array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
     kind, types = array.type, pa.types
     if types.is_dictionary(kind):
@@ -107,6 +112,12 @@ def _coded(kind: str, array: Any) -> Column:
         if not _is_empty(level) and (text := as_text(level).strip()):
             positions[code] = levels.setdefault(text, len(levels))
     return Column(kind, positions[codes], tuple(levels))
+
+
+def _text(name: str, cell: object) -> str | None:
+    if isinstance(cell, dict | list | set):
+        raise TypeError(f"The argument must be a string or a number, but {name!r} holds {cell!r}.")
+    return None if _is_empty(cell) else as_text(cell)
 
 
 def _is_empty(cell: object) -> bool:

@@ -51,7 +51,7 @@ def suited(X: Any, metric: object, *, fitting: bool) -> Any:
 def blank_rows(X: Any, metric: object) -> Bools:
     """The rows of which `metric` can say nothing: with no direction, or with no neighbour."""
     if metric == "cosine" and is_sparse(X):
-        return np.asarray((X != 0).sum(axis=1)).ravel() == 0
+        return np.ravel((X != 0).sum(axis=1) == 0)
     if metric == "precomputed" and is_sparse(X):
         return np.asarray(np.diff(X.indptr) == 0)
     blank = np.zeros(X.shape[0], bool)

@@ -48,7 +48,7 @@ def _by_classes(labels: Labels, constraints: Constraints) -> tuple[Ints, NDArray
     shared = np.zeros((n_clusters, len(given)))
     np.add.at(shared, (labels[rows], constraints.partial_labels[rows]), 1)
     matches = zip(*linear_sum_assignment(shared, maximize=True), strict=True)
-    named = {cluster: given[known] for cluster, known in matches if shared[cluster, known]}
+    named = {int(cluster): given[known] for cluster, known in matches if shared[cluster, known]}
     if isinstance(given[0], str):
         texts = [named.get(cluster, f"cluster {cluster}") for cluster in range(n_clusters)]
         return order, np.array(texts, object)

@@ -1,6 +1,8 @@
 """Pairs that name rows by the labels of a pandas frame's index."""
 
+import itertools
 import warnings
+from collections.abc import Sized
 from numbers import Real
 from typing import Any
 
@@ -22,12 +24,12 @@ def as_positions(X: Any, must_link: Any, cannot_link: Any, pairs_by: str) -> tup
     index = X.index if hasattr(X, "iloc") else None
     if index is None and pairs_by == "index":
         raise InputError("pairs_by='index' needs a pandas frame, as only that has an index.")
-    if index is None or pairs_by == "position":
+    if index is None or pairs_by == "position" or (must_link is None and cannot_link is None):
         return must_link, cannot_link
     together, apart = _listed(must_link), _listed(cannot_link)
-    if not all(np.iterable(pair) and len(pair) == 2 for pair in together + apart):
+    if not all(isinstance(pair, Sized) and len(pair) == 2 for pair in together + apart):
         return together, apart  # Constraints.of says what is wrong with them.
-    names = [name for pair in together + apart for name in pair]
+    names = list(itertools.chain(*together, *apart))
     if not names:
         return together, apart
     single = ~index.duplicated(keep=False)
@@ -49,7 +51,8 @@ def as_positions(X: Any, must_link: Any, cannot_link: Any, pairs_by: str) -> tup
         name = names[found.argmin()]
         cause = "has more than once" if name in index else "does not have"
         raise InputError(f"A pair names the row {name!r}, which the frame's index {cause}.")
-    return tuple(np.split(found.reshape(-1, 2), [len(together)]))
+    pairs = found.reshape(-1, 2)
+    return pairs[: len(together)], pairs[len(together) :]
 
 
 def _listed(pairs: Any) -> list[Any]:

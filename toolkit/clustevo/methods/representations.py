@@ -100,7 +100,7 @@ def represent(candidate: Candidate, data: Data, rows: Ints, rng: Generator) -> R
     if _is_measured(data.metric):
         last, points, given = embed_distances(points, np.arange(len(rows)), data.metric)
         transforms += last
-    whole = transforms[0] if list(map(type, transforms)) == [Scaling] else Steps(transforms)
+    whole = transforms[0] if list(map(type, transforms)) == [Scaling] else Steps((*transforms,))
     sample = Sample(points, rows, data.constraints.take(rows, len(data)), given)
     return Represented(candidate.name, whole, sample, candidate.prior)
 

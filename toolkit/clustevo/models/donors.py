@@ -27,7 +27,7 @@ class Donors:
 
     @classmethod
     def of(cls, X: Any, indicators: Bools) -> Self:
-        """A fixed draw from `X`, whose own empty cells (NaN) are filled from each other."""
+        """A fixed draw from `X`, whose own empty numbers (NaN) are filled from each other."""
         count = min(max(_MOST_CELLS // X.shape[1], _FEWEST_ROWS), _MOST_ROWS, len(X))
         rows = np.array(X[np.random.default_rng(0).choice(len(X), count, replace=False)], float)
         if not (empty := np.isnan(rows)).any():
@@ -39,7 +39,8 @@ class Donors:
             rows = np.vstack([rows, X[np.unique(np.isnan(X[:, unseen]).argmin(axis=0))]])
         origin, units = np.nanmean(rows, axis=0), _units(rows, indicators)
         filled = KNNImputer(n_neighbors=1).fit_transform((rows - origin) / units)
-        return cls(np.where(np.isnan(rows), filled * units + origin, rows), indicators)
+        filled = np.where(indicators, 0, filled * units + origin)
+        return cls(np.where(np.isnan(rows), filled, rows), indicators)
 
     def fill(self, X: Floats) -> Floats:
         """`X` with its nearest donor's number in each empty cell. An empty category is zeros."""

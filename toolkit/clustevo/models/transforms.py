@@ -21,7 +21,7 @@ class Steps:
     [[2.0]]
     """
 
-    steps: tuple[Any, ...] = attrs.field(converter=tuple)
+    steps: tuple[Any, ...]
 
     @property
     def changes_units(self) -> bool:
@@ -74,7 +74,7 @@ class NearestFitted:
     def transform(self, data: Any) -> Floats:
         """A (rows, axes) array. A row that lists none lies at the origin."""
         if not is_sparse(data):
-            return self.coordinates[np.argmin(data, axis=1)]
+            return self.coordinates.take(np.argmin(data, axis=1), axis=0)
         graph = data.tocsr()
         counts = np.diff(graph.indptr)
         order = np.lexsort((graph.data, np.repeat(np.arange(len(counts)), counts)))

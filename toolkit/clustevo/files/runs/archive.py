@@ -137,7 +137,7 @@ def read_run(path: StrPath) -> Run:
         fitted = {name: decode(node, fetch) for name, node in index["fitted"].items()}
         try:
             fitted = migrated(fitted, index["version"])
-            vars(model).update(fitted | {name: fitted[name] for name in model._FITTED})
+            model.__dict__.update(fitted | {name: fitted[name] for name in model._FITTED})
         except KeyError as error:
             raise InputError(f"{file} is damaged: it lacks the attribute {error}.") from error
         if odd := [name for name in fitted if not _is_fitted_name(name)]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from clustevo import BeliefNetwork, Mixture, Sample
 from clustevo.kit.arrays import Floats
+from clustevo.kit.gaussians import Gaussians
 
 _LEAST_VARIANCE = 1e-8  # As a share of the data's own.
 _LEAST_SWEEPS = 5
@@ -59,24 +60,14 @@ def expectation_maximisation(sample: Sample, shape: Shape, start: Floats, n_iter
 
 def estimate(X: Floats, shape: Shape, probabilities: Floats, trust: Floats) -> Mixture:
     """The M-step. `X` has a mean near 0 and a mean variance near 1."""
-    n_rows, n_columns = X.shape
+    prior_rows = None if shape.pooling is None else shape.pooling * X.shape[1]
     weights = probabilities * trust
-    sizes, masses = probabilities.sum(axis=0), weights.sum(axis=0) + 1e-9
-    means = weights.T @ X / masses[:, None]
-    pooled = ((X.T * weights.sum(axis=1)) @ X - (means.T * masses) @ means) / n_rows
-    sphere = shape.roundness * np.trace(pooled) / n_columns + _LEAST_VARIANCE
-    pooled = (1 - shape.roundness) * pooled + sphere * np.eye(n_columns)
-    log_shares = np.log(sizes + 1)
+    fit = Gaussians.of(X, probabilities, weights, prior_rows, shape.roundness, _LEAST_VARIANCE)
+    whiteners, log_volumes = _whiten(fit.covariances)
+    offsets, settings = np.log(fit.shares * len(X) + 1) - log_volumes, (shape.tail, shape.sharpness)
     if shape.pooling is None:
-        axes, log_volume = _whiten(pooled)
-        offsets = log_shares - log_volume
-        return Mixture(means @ axes, offsets, axes, None, shape.tail, shape.sharpness)
-    gaps = (X - mean for mean in means)
-    scatter = np.array([(gap.T * share) @ gap for gap, share in zip(gaps, weights.T, strict=True)])
-    borrowed = shape.pooling * n_columns
-    covariances = (scatter + borrowed * pooled) / (sizes + borrowed)[:, None, None]
-    whiteners, log_volumes = _whiten(covariances)
-    return Mixture(means, log_shares - log_volumes, None, whiteners, shape.tail, shape.sharpness)
+        return Mixture(fit.means @ whiteners[0], offsets, whiteners[0], None, *settings)
+    return Mixture(fit.means, offsets, None, whiteners, *settings)
 
 
 def _whiten(covariances: Floats) -> tuple[Floats, Floats]:
