@@ -9,4 +9,3 @@ def register_representations(register: Register) -> None:
     register("standard", f"{__name__}.units:Standard")
     register("cosine", f"{__name__}.directions:Cosine")
     register("projection", f"{__name__}.directions:Projection")
-    register("sphere", f"{__name__}.directions:Sphere")

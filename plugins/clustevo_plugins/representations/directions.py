@@ -1,4 +1,4 @@
-"""Representations by direction: unit vectors, singular vectors, and places on a sphere."""
+"""Representations by direction: unit vectors and singular vectors."""
 
 from typing import Any, ClassVar
 
@@ -8,7 +8,6 @@ from numpy.random import Generator
 from clustevo.kit.arrays import Floats, is_sparse
 from clustevo.kit.fields import integer
 from clustevo.models.scaling import WIDE_COLUMNS, Scaling
-from clustevo.models.transforms import UnitSphere
 
 _COMPONENTS = 128
 
@@ -46,14 +45,6 @@ class Cosine:
         from sklearn.preprocessing import normalize  # Slow to import, and few fits need it.
 
         return attrs.evolve(scaling, axes=_singular_vectors(normalize(data), _COMPONENTS))
-
-
-@attrs.frozen
-class Sphere:
-    """Latitude and longitude, in radians, as points on a sphere."""
-
-    def fit(self, data: Floats, rng: Generator) -> UnitSphere:
-        return UnitSphere()
 
 
 def _singular_vectors(data: Any, count: int) -> Floats:

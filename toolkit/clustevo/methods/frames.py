@@ -16,8 +16,7 @@ def column_names(X: Any) -> list[Any] | None:
     """The names of a frame's or a table's columns, or None for anything else."""
     if hasattr(type(X), "collect"):
         raise InputError("X is a lazy frame. Pass X.collect().")
-    names = getattr(type(X), "column_names", None) and X.column_names
-    names = names or getattr(X, "columns", None)
+    names = X.column_names if hasattr(type(X), "column_names") else getattr(X, "columns", None)
     return None if names is None else list(names)
 
 

@@ -15,7 +15,7 @@ from clustevo.methods.data import Data
 from clustevo.methods.distances import embed_distances
 from clustevo.methods.inputs import check_scale
 from clustevo.models.scaling import LIKE_UNITS, WIDE_COLUMNS, Scaling, spread_ratio
-from clustevo.models.transforms import Steps
+from clustevo.models.transforms import Steps, UnitSphere
 from clustevo.protocols.components import Transform
 from clustevo.registry.representations import GuardedRepresentation
 from clustevo.registry.resolve import resolve_representation
@@ -69,12 +69,11 @@ def candidates_for(
 def candidate(data: Data, specs: Sequence[object], prior: float = 0.0) -> Candidate:
     """The representations `specs` in turn, and then any that the metric calls for."""
     steps = [step for step in map(resolve_representation, specs) if step.name != "raw"]
-    last = {"cosine": "cosine", "haversine": "sphere"}.get(data.metric)
-    if last and last not in [step.name for step in steps]:
-        steps.append(resolve_representation(last))
+    if data.metric == "cosine" and "cosine" not in [step.name for step in steps]:
+        steps.append(resolve_representation("cosine"))
     names = [step.name for step in steps]
-    if data.metric == "precomputed":
-        names.insert(0, "distances")
+    if data.metric in ("precomputed", "haversine"):
+        names.insert(0, "distances" if data.metric == "precomputed" else "sphere")
     elif _is_measured(data.metric):
         names.append("distances")
     elif not steps:
@@ -86,7 +85,7 @@ def represent(candidate: Candidate, data: Data, rows: Ints, rng: Generator) -> R
     """Fit `candidate` on `rows` of the data.
 
     The representations apply to the columns, and the metric to their result. Precomputed
-    distances are embedded first.
+    distances and positions on a sphere get their coordinates first.
     """
     transforms: list[Transform] = []
     given: Floats | None = None
@@ -94,6 +93,8 @@ def represent(candidate: Candidate, data: Data, rows: Ints, rng: Generator) -> R
         transforms, points, given = embed_distances(data.table.X, data.origins[rows], data.metric)
     else:
         points = data.X if len(rows) == len(data) and (np.diff(rows) > 0).all() else data.X[rows]
+    if data.metric == "haversine":
+        transforms, points = [UnitSphere()], UnitSphere().transform(dense(points))
     for step in candidate.steps:
         transform, points = step.fit_transform(points, rng)
         transforms, given = [*transforms, transform], None
