@@ -40,3 +40,21 @@ def constrained_kmeans():
     them = once(lambda: COPKMeans(K).fit(X, ml=together, cl=apart).labels_)  # Nothing to warm.
     for name in ("cvqe", "lcvqe", "pck-means"):
         yield from races(name, "active-semi-supervised-clustering", them, 200)
+
+
+def equal_sizes():
+    from k_means_constrained import KMeansConstrained
+
+    n_rows, n_clusters = 20_000, 10
+    size, (X, _) = n_rows // n_clusters, data.blobs(n_rows, 10, n_clusters, spread=5)
+    model = clustevo.ConstrainedClustering(n_clusters, min_size=size, max_size=size, random_state=0)
+    peer = KMeansConstrained(n_clusters, size, size, random_state=0, n_jobs=-1)
+
+    def squared_error(labels):
+        assert np.bincount(labels).tolist() == [size] * n_clusters
+        return size * sum(X[labels == label].var(axis=0).sum() for label in range(n_clusters))
+
+    us, them = warm(lambda: model.fit(X).labels_), once(lambda: peer.fit_predict(X))
+    quality = f"squared error {squared_error(us.result):,.0f}, {squared_error(them.result):,.0f}"
+    work = "Equal sizes, 20,000 × 10, k = 10"
+    yield Race(work, "k-means-constrained", us.seconds, them.seconds, 2, quality)

@@ -50,7 +50,7 @@ def constraint_selection():
         quality = f"cost {us.result[0]:.3f}, {cost:.3f}; "
         quality += f"{us.result[1]:,.0f} and {evaluations:,.0f} evaluations"
         work = f"ICA + CVQE, {len(X)} × {X.shape[1]}"
-        yield Race(work, "mealpy, NumPy CVQE", us.seconds, them.seconds, 100, quality)
+        yield Race(work, "mealpy, NumPy CVQE", us.seconds, them.seconds, 150, quality)
 
 
 def _over_seeds(search):

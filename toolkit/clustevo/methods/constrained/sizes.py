@@ -97,12 +97,13 @@ def keep_sizes(
     run = run.continued(X, limits, _ROUNDS[-1][1])
     model = Mixture.round(X, labels, n_clusters)
     model, prices = attrs.evolve(model, means=run.centres), run.prices * model.sharpness / 2
+    error = math.inf
     for _ in range(_PAIR_ITERATIONS if sample.constraints else _EXACT_ITERATIONS):
-        before = labels
         labels, prices = assignment.best(model.log_likelihoods(X), prices)
         sharpness, model = model.sharpness, Mixture.round(X, labels, n_clusters)
         prices *= model.sharpness / sharpness
-        if np.array_equal(before, labels):
+        error, previous = float(((X - model.means[labels]) ** 2).sum()), error
+        if error >= previous:
             break
     return labels, _at_prices(model, prices)
 

@@ -108,39 +108,43 @@ class Transport(NamedTuple):
         """Solve for the allowed choices, which include `labels`. None if more are needed."""
         n_clusters = allowed.shape[1]
         in_doubt = allowed.sum(axis=1) > 1
-        clashes = allowed[rivals[:, 0]] & allowed[rivals[:, 1]]
-        in_doubt[rivals[clashes.any(axis=1)]] = in_doubt[0] = True
-        items, clusters = np.nonzero(allowed & in_doubt[:, None])
-        variables = np.arange(len(items))
+        pair, shared = np.nonzero(allowed[rivals[:, 0]] & allowed[rivals[:, 1]])
+        in_doubt[rivals[pair]] = in_doubt[0] = True  # The solver wants at least one variable.
         settled = np.bincount(labels, self.sizes * ~in_doubt, n_clusters)
 
-        once = sparse.csr_array((np.ones(len(items)), (in_doubt.cumsum()[items] - 1, variables)))
-        loads = sparse.csr_array(
-            (self.sizes[items], (clusters, variables)), (n_clusters, len(items))
-        )
-        pair, shared = np.nonzero(clashes)
-        both = np.searchsorted(
-            items * n_clusters + clusters, rivals[pair] * n_clusters + shared[:, None]
-        )
-        apart = sparse.csr_array(
-            (np.ones(both.size), both.ravel(), np.arange(0, both.size + 1, 2)),
-            (len(both), len(items)),
-        )
+        # A variable counts how many items of one kind go to one cluster.
+        doubtful, kind_of_item = np.flatnonzero(in_doubt), np.zeros(len(labels), np.int64)
+        unlike = np.where(np.isin(doubtful, rivals), doubtful, -1)
+        traits = np.column_stack([self.costs[doubtful], self.sizes[doubtful], unlike])
+        _, firsts, kinds = np.unique(traits, return_index=True, return_inverse=True, axis=0)
+        kind_of_item[doubtful], counts = kinds.ravel(), np.bincount(kinds.ravel())
+        kinds, clusters = np.nonzero(allowed[doubtful[firsts]])
+        items, variables = doubtful[firsts[kinds]], np.arange(len(kinds))
+        clashes = np.searchsorted(
+            kinds * n_clusters + clusters, kind_of_item[rivals[pair]] * n_clusters + shared[:, None]
+        ).ravel()
+
+        def sums(values: Floats, rows: Ints, columns: Ints, n_rows: int) -> sparse.csr_array:
+            return sparse.csr_array((values, (rows, columns)), shape=(n_rows, len(variables)))
+
+        placed = sums(np.ones(len(kinds)), kinds, variables, len(counts))
+        loads = sums(self.sizes[items], clusters, variables, n_clusters)
+        together = sums(np.ones(len(clashes)), np.arange(len(clashes)) // 2, clashes, len(pair))
         extra = self.costs[items, clusters] - self.costs[items, labels[items]]
         result = milp(
             extra / (np.abs(extra).mean() or 1.0),
-            integrality=np.ones(len(items), np.int64),
-            bounds=Bounds(0, 1),
+            integrality=np.ones(len(kinds), np.int64),
+            bounds=Bounds(0, counts[kinds]),
             constraints=[
-                LinearConstraint(once, 1, 1),
+                LinearConstraint(placed, counts, counts),
                 LinearConstraint(loads, self.low - settled, self.high - settled),
-                LinearConstraint(apart, 0, 1),
+                LinearConstraint(together, 0, 1),
             ],
             options={"node_limit": _NODE_LIMIT, "time_limit": _SECONDS_LIMIT, "presolve": False},
         )
         if result.x is not None:
-            chosen, found = result.x > 0.5, labels.copy()
-            found[items[chosen]] = clusters[chosen]
+            found, by_kind = labels.copy(), np.argsort(kind_of_item[doubtful], kind="stable")
+            found[doubtful[by_kind]] = clusters.repeat(result.x.round().astype(np.int64))
             return found
         wanted = f"partition into {n_clusters} clusters of {self.low} to {self.high} rows"
         advice = "Widen min_size and max_size, or set hard=False."
