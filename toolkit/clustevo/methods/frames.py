@@ -9,6 +9,7 @@ from clustevo.errors import InputError
 from clustevo.kit.arrays import is_sparse
 from clustevo.models.columns import Column, as_text
 
+_FLOATS = [np.float64, np.float32]
 _ONE_DAY = np.timedelta64(1, "D")
 
 
@@ -34,8 +35,10 @@ def read_numbers(X: Any) -> Any:
     try:
         if not is_sparse(X) and (X := np.asarray(X)).dtype.kind in "mM":
             return None
+        if isinstance(X, np.ndarray) and X.ndim == 2 and X.size and X.dtype in _FLOATS:
+            return X
         small = X.dtype.kind in "fiub" and X.dtype.itemsize <= 2  # float32 holds these exactly.
-        dtypes = [np.float32] if small else [np.float64, np.float32]
+        dtypes = [np.float32] if small else _FLOATS
         return check_array(X, accept_sparse="csr", dtype=dtypes, ensure_all_finite=False)
     except (TypeError, ValueError) as error:
         if isinstance(X, np.ndarray) and X.ndim == 2 and X.size and X.dtype.kind in "OUT":

@@ -69,11 +69,16 @@ class Scaling:
             axes = self.axes / self.units[:, None]
             scaled: Floats = X[:, self.columns] @ axes - self.offsets @ axes
         else:
-            scaled = dense(X).take(self.columns, axis=1).astype(np.float64, copy=False)
+            X = dense(X)
+            whole = np.array_equal(self.columns, np.arange(X.shape[1]))
+            kept = X if whole else X.take(self.columns, axis=1)
+            scaled = kept.astype(np.float64, order="C", copy=whole)
             if self.metric == "precomputed":
                 scaled **= 2
-            scaled -= self.offsets
-            scaled /= self.units
+            if self.offsets.any():
+                scaled -= self.offsets
+            if self.changes_units:
+                scaled /= self.units
             if self.axes is not None:
                 scaled = scaled @ self.axes
         if self.metric == "cosine":
