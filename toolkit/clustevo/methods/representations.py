@@ -89,10 +89,11 @@ def represent(candidate: Candidate, data: Data, rows: Ints, rng: Generator) -> R
     """
     transforms: list[Transform] = []
     given: Floats | None = None
+    every_row = np.array_equal(rows, np.arange(len(data)))
     if data.metric == "precomputed":
         transforms, points, given = embed_distances(data.table.X, data.origins[rows], data.metric)
     else:
-        points = data.X if len(rows) == len(data) and (np.diff(rows) > 0).all() else data.X[rows]
+        points = data.X if every_row else data.X[rows]
     if data.metric == "haversine":
         transforms, points = [UnitSphere()], UnitSphere().transform(dense(points))
     for step in candidate.steps:
@@ -102,7 +103,8 @@ def represent(candidate: Candidate, data: Data, rows: Ints, rng: Generator) -> R
         last, points, given = embed_distances(points, np.arange(len(rows)), data.metric)
         transforms += last
     whole = transforms[0] if list(map(type, transforms)) == [Scaling] else Steps((*transforms,))
-    sample = Sample(points, rows, data.constraints.take(rows, len(data)), given)
+    constraints = data.constraints if every_row else data.constraints.take(rows, len(data))
+    sample = Sample(points, rows, constraints, given)
     return Represented(candidate.name, whole, sample, candidate.prior)
 
 
