@@ -241,3 +241,49 @@ def test_far_rows_get_high_outlier_scores(make):
     model = make().fit(X)
     assert np.median(model.outlier_score(blobs(seed=1)[0])) == pytest.approx(1, abs=0.3)
     assert model.outlier_score([[60, 60]]) > 10
+
+
+def test_sizes_hold_even_with_empty_cells_and_hard_pairs():
+    gapped = np.where(np.arange(90)[:, None] % 9 < [2, 1], np.nan, X)[TRUTH.argsort()][:60]
+    model = clustevo.ConstrainedClustering(3, min_size=20, hard=True, random_state=0)
+    assert np.bincount(model.fit_predict(gapped, must_link=[(3, 59)])).tolist() == [20] * 3
+    assert not model.violated_.any()
+    with pytest.raises(InputError, match="sample_weight"):
+        model.fit(gapped, sample_weight=np.ones(60))
+
+
+class Threshold:
+    """A clusterer that is its own model, and counts how often it is asked."""
+
+    def __init__(self, signs=(-1.0, 1.0)):
+        self.signs, self.rows_scored = np.array(signs), []
+
+    def cluster(self, sample, n_clusters, rng):
+        return self.predict(sample.X)
+
+    def fit_model(self, sample, n_clusters, rng):
+        return clustevo.ClusterFit(self.predict(sample.X), self)
+
+    def log_likelihoods(self, X):
+        self.rows_scored.append(len(X))
+        return X[:, :1] * self.signs
+
+    def predict(self, X):
+        return (X[:, :1] * self.signs).argmax(axis=1)
+
+    def take(self, clusters):
+        taken = Threshold(self.signs[clusters])
+        taken.rows_scored = self.rows_scored
+        return taken
+
+
+def test_a_model_of_any_type_is_asked_only_on_first_use(tmp_path):
+    clusterer = Threshold()
+    model = clustevo.ConstrainedClustering(clusterer=clusterer).fit([[2.0], [1.0], [-1.0]])
+    assert model.predict([[5.0], [-5.0]]).tolist() == [0, 1]
+    assert 3 not in clusterer.rows_scored
+    assert np.allclose(model.confidence_, 1 / (1 + np.exp([-4, -2, -2])))
+    assert np.array_equal(model.probabilities_.max(axis=1), model.confidence_)
+    assert clusterer.rows_scored.count(3) == 1
+    with pytest.raises(InputError, match="cannot be saved: its predictor_ holds 'Threshold'"):
+        clustevo.save(model, tmp_path / "run.clustevo")

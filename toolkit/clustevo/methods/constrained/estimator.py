@@ -13,14 +13,15 @@ from clustevo.methods.constrained import selection
 from clustevo.methods.constrained.choice import choose_representation
 from clustevo.methods.constrained.fits import checked_fit, fit_mask
 from clustevo.methods.constrained.hard import enforce
-from clustevo.methods.constrained.posterior import Posterior
+from clustevo.methods.constrained.posterior import Posterior, model_of
+from clustevo.methods.constrained.sizes import SizeLimits, keep_sizes
 from clustevo.methods.inputs import check_positive, generator
 from clustevo.methods.parallel import one_blas_thread
 from clustevo.methods.progress import Progress, silent
 from clustevo.methods.representations import candidates_for
 from clustevo.methods.suggestions import suggest_pairs
 from clustevo.models.beliefs import softmax
-from clustevo.models.mixture import ClusterFit
+from clustevo.models.mixture import ClusterFit, Mixture
 from clustevo.registry.guards import GuardedClusterer
 from clustevo.registry.resolve import resolve_clusterer, resolve_fitness, resolve_optimizer
 from clustevo.values.groups import LinkedGroups
@@ -53,6 +54,8 @@ class ConstrainedClustering(ClusteringEstimator):
     hard : bool, default=False
         Keep every constraint, or raise an `UnmetConstraintsError` that names the rows in conflict:
         an `ImpossibleConstraintsError` if it is proven that no partition can.
+    min_size, max_size : int or None, default=None
+        The fewest and the most fitted rows in a cluster, kept exactly. `predict` does not count.
     scale : "auto", True or False, default="auto"
         Whether to z-score the columns. "auto" tries both if their spreads differ.
     metric : name or callable, default="euclidean"
@@ -102,6 +105,8 @@ class ConstrainedClustering(ClusteringEstimator):
         fitness: object = "likelihood",
         optimizer: object = None,
         hard: bool = False,
+        min_size: int | None = None,
+        max_size: int | None = None,
         scale: bool | str = "auto",
         metric: object = "euclidean",
         random_state: int | Generator | RandomState | None = None,
@@ -113,6 +118,8 @@ class ConstrainedClustering(ClusteringEstimator):
         self.fitness = fitness
         self.optimizer = optimizer
         self.hard = hard
+        self.min_size = min_size
+        self.max_size = max_size
         self.scale = scale
         self.metric = metric
         self.random_state = random_state
@@ -151,6 +158,9 @@ class ConstrainedClustering(ClusteringEstimator):
         -------
         The fitted estimator.
         """
+        sized = self.min_size is not None or self.max_size is not None
+        if sized and sample_weight is not None:
+            raise InputError("min_size and max_size count rows, so they take no sample_weight.")
         if not isinstance(self.hard, bool | np.bool_):
             raise InputError(f"hard must be True or False, not {self.hard!r}.")
         n_clusters = check_positive("n_clusters", self.n_clusters)
@@ -158,19 +168,19 @@ class ConstrainedClustering(ClusteringEstimator):
         rng, report = generator(self.random_state), progress or silent
         start = np.random.default_rng(rng.integers(2**63))
         hints = must_link, cannot_link, partial_labels, pair_weights, pairs_by
-        data = self._read(X, *hints, sample_weight, align_to)
+        data = self._read(X, *hints, sample_weight, align_to, every_row=sized)
+        limits = SizeLimits.of(self.min_size, self.max_size, len(data), n_clusters)
         groups = LinkedGroups.of(data.constraints, len(data), n_clusters) if self.hard else None
         with one_blas_thread():
             candidates = candidates_for(data, self.representations, self.scale)
             winner, fit = choose_representation(candidates, data, clusterer, n_clusters, start)
             fit = self._cluster(winner.sample, clusterer, fit, start, rng, report)
             posterior = Posterior(winner.sample, fit.labels, fit.model)
-            if groups is not None:
-                labels = enforce(groups, fit.labels, posterior.probabilities_, rng)
-                posterior = Posterior(winner.sample, labels, posterior.predictor_)
+            posterior = _with_pairs_kept(posterior, groups, rng)
+            posterior = _with_sizes_kept(posterior, limits, groups, rng)
         self.representation_, self.scaling_ = winner.name, winner.transform
         self.labels_, self.failures_, self._posterior = posterior.labels, fit.failures, posterior
-        self._finish(data)
+        self._finish(data, fixed=sized)
         return self
 
     def __getattr__(self, name: str) -> Any:
@@ -226,3 +236,20 @@ class ConstrainedClustering(ClusteringEstimator):
 
     def _questions(self, n: int) -> Ints:
         return suggest_pairs(self.probabilities_, self.constraints_, n)
+
+
+def _with_pairs_kept(found: Posterior, groups: LinkedGroups | None, rng: Generator) -> Posterior:
+    if groups is None:
+        return found
+    labels = enforce(groups, found.labels, found.probabilities_, rng)
+    return Posterior(found.sample, labels, found.predictor_)
+
+
+def _with_sizes_kept(
+    found: Posterior, limits: SizeLimits | None, groups: LinkedGroups | None, rng: Generator
+) -> Posterior:
+    if limits is None:
+        return found
+    sample, model = found.sample, found.predictor_
+    mixture = model if isinstance(model, Mixture) else model_of(sample.X, found.labels)
+    return Posterior(sample, *keep_sizes(limits, sample, found.labels, mixture, groups, rng))
