@@ -19,3 +19,4 @@ def register_clusterers(register: Register) -> None:
     register("density", f"{__name__}.density:Density")
     register("leiden", f"{__name__}.leiden:Leiden")
     register("neural-gas", f"{__name__}.neural_gas:NeuralGas")
+    register("latent-class", f"{__name__}.latent_class:LatentClass")

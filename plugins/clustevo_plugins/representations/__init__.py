@@ -9,3 +9,5 @@ def register_representations(register: Register) -> None:
     register("standard", f"{__name__}.units:Standard")
     register("cosine", f"{__name__}.directions:Cosine")
     register("projection", f"{__name__}.directions:Projection")
+    register("related", f"{__name__}.table:Related")
+    register("table", f"{__name__}.table:Table")

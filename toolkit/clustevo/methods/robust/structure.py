@@ -1,0 +1,155 @@
+"""The test for structure: whether the rows are anything but one cloud.
+
+One cloud may have any single-peaked or U-shaped margins, rounding, repeats and correlations. So the
+test takes those out first, and then looks for what no such cloud has: a valley, a gap, or rows far
+more clumped than reference rows with the same margins and correlations. `docs/tables.md` has more.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from clustevo.kit.arrays import Bools, Floats
+from clustevo.kit.dependence import Dependence
+from clustevo.kit.discrete import binary_columns, is_few_valued, jittered
+from clustevo.kit.margins import bell_shaped, normal_scores, straightened
+from clustevo.kit.neighbours import nearest
+from clustevo.kit.projection import principal_components
+from clustevo.methods.robust import valleys
+from clustevo.methods.robust.repeats import thin_repeats
+
+_LEAST_ROWS, _ROWS_FOR_BELLS, _ROWS_FOR_CLUMPING = 6, 15, 50
+_CELLS, _FEWEST_DRAWN = 300_000, 700  # Of wide data, a draw of rows is tested.
+_VALLEY_ROWS, _CLUMPING_ROWS = 2_000, 1_000
+_COMPONENTS = 10
+_UNLIKE_SPREADS = 2.0
+_HEAP = 0.04
+
+# The bars. `benchmarks.structure` measures how often tables without clusters pass one of them.
+_VALLEY = 2.65
+_VALLEY_IN_COLUMN = 3.4
+_ISOLATION = 3.0
+_CLUMPING = 0.85
+_ASSOCIATION = 0.3
+
+
+def structure_score(X: Floats, rng: Generator) -> float:
+    """Positive if the rows of a dense matrix fall into clusters, whatever their number.
+
+    It is the margin by which the first sign of structure passes its bar or, if none does, by which
+    the best falls short. A unit is about one standard error.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> amounts = rng.lognormal(size=(300, 2))
+    >>> structure_score(amounts, rng) > 0, structure_score(np.r_[amounts, amounts + 30], rng) > 0
+    (False, True)
+    """
+    best = -_VALLEY
+    for _, margin in signs_of_structure(X, rng):
+        best = max(best, float(margin))
+        if best > 0:
+            break
+    return best
+
+
+def signs_of_structure(X: Floats, rng: Generator) -> Iterator[tuple[str, float]]:
+    """Each sign's name and its margin over the bar, the quickest first."""
+    X = X[rng.permutation(thin_repeats(X, most_copies=1))]
+    X = X[: max(_CELLS // X.shape[1], _FEWEST_DRAWN)]
+    X = X[:, X.max(axis=0) > X.min(axis=0)]
+    if len(X) < _LEAST_ROWS or not X.size:
+        return
+    dependence = Dependence.of(X)
+    yield "association", 10 * (_association_of_categories(X, dependence) - _ASSOCIATION)
+    X = X[:, ~dependence.unrelated]
+    if not X.size:
+        return
+    n_rows, n_columns = X.shape
+    spreads = X.std(axis=0)
+    plain, measured = _without_ties(X, rng)
+    bells = plain.copy()
+    bells[:, measured] = bell_shaped(straightened(plain[:, measured]))
+    units = [np.ones(n_columns), spreads][: 1 + (spreads.max() > _UNLIKE_SPREADS * spreads.min())]
+
+    for unit in units:
+        components = principal_components(bells[:_VALLEY_ROWS] * unit, _COMPONENTS)
+        leading = np.ascontiguousarray(components[:, : np.clip(n_rows // 15, 2, 5)])
+        for k, valley, gain in valleys.valleys_between_cells(leading, rng):
+            yield "valley", valley - _valley_bar(n_rows, leading.shape[1], k, gain)
+        turned = valleys.independent_components(components[:, : max(n_rows // 20, 2)])
+        yield "direction", valleys.valley_in_columns(turned) - _VALLEY_IN_COLUMN
+        if n_columns > 1 and n_rows >= _ROWS_FOR_CLUMPING:
+            scores = normal_scores(bells[:_CLUMPING_ROWS], rng) * unit
+            yield "clumping", 4 * (_clumping(scores, rng) - _CLUMPING)
+    yield "column", valleys.valley_in_columns(bells) - _VALLEY_IN_COLUMN - 0.1 * math.log(n_columns)
+    for unit in units:
+        components = principal_components(plain * unit, 5)
+        for count in sorted({min(2, components.shape[1]), components.shape[1]}):
+            yield "isolation", valleys.isolation(components[:, :count]) - _ISOLATION
+
+
+def _valley_bar(n_rows: int, n_components: int, n_cells: int, gain: float) -> float:
+    """The z-score that k-means finds by chance, where it has more rows, room and cells to look in.
+
+    A few rows can never show a valley surely, so cells that are compact bells need less of one.
+    """
+    luck = 0.3 * min(n_rows / 1_000, 1) + 0.17 * n_components + 0.42 * math.log(n_cells)
+    return _VALLEY + luck - 1.5 * min(max(gain, 0), 1) * (n_rows >= _ROWS_FOR_BELLS)
+
+
+def _association_of_categories(X: Floats, dependence: Dependence) -> float:
+    """The strongest association of a category of three or more levels with another category.
+
+    Numbers and yes/no columns may go together because they measure one thing, but unordered levels
+    do so because there are kinds of row.
+    """
+    widths = np.array([len(group) for group in dependence.variables])
+    is_category = binary_columns(X)[[group[0] for group in dependence.variables]]
+    nominal = widths[dependence.few_valued] > 2
+    return float(dependence.strengths[nominal][:, is_category].max(initial=0))
+
+
+def _without_ties(X: Floats, rng: Generator) -> tuple[Floats, Bools]:
+    """Z-scores with no two values alike, and which columns kept their shape.
+
+    Rounded columns are jittered. Those with few values, or a heap on one, keep only their order.
+    """
+    untied, measured = X.copy(), np.ones(X.shape[1], bool)
+    for column in np.flatnonzero((np.diff(np.sort(X, axis=0), axis=0) == 0).any(axis=0)):
+        if is_few_valued(X[:, column]) or _has_heap(X[:, column]):
+            measured[column] = False
+        else:
+            untied[:, column] = jittered(X[:, column], rng)
+    untied[:, ~measured] = normal_scores(X[:, ~measured], rng)
+    return (untied - untied.mean(axis=0)) / untied.std(axis=0), measured
+
+
+def _has_heap(column: Floats) -> bool:
+    """Whether a value is far more common than those beside it, as a limit of measurement is."""
+    counts = np.unique(column, return_counts=True)[1]
+    beside = np.pad(counts, 1, "reflect")
+    excess = counts - beside[:-2] - beside[2:]
+    return bool(((excess > 2 * np.sqrt(counts)) & (counts > _HEAP * len(column))).any())
+
+
+def _clumping(scores: Floats, rng: Generator) -> float:
+    """How much less room rows have than Gaussian ones, as the log of a ratio of volumes.
+
+    On normal scores, whitened, Gaussian rows are the reference with the data's own margins and
+    correlations, as in UNPaC (Helgeson, Vock and Bair, 2021). Only the rows' directions count,
+    so that heavy tails do not.
+    """
+    components = principal_components(scores, min(max(len(scores) // 10, 2), _COMPONENTS))
+    draws = (rng.normal(size=components.shape) for _ in range(2))
+    reference = np.mean([_log_spacing(principal_components(each, _COMPONENTS)) for each in draws])
+    return float(reference - _log_spacing(components)) * (components.shape[1] - 1)
+
+
+def _log_spacing(components: Floats) -> float:
+    white = components / components.std(axis=0)
+    directions = white / np.linalg.norm(white, axis=1, keepdims=True).clip(1e-300)
+    return float(np.log(nearest(directions, directions, 4).distances[:, 1:].clip(1e-3)).mean())
