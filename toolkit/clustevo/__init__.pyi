@@ -4,6 +4,7 @@ from .errors import InputError as InputError
 from .errors import PluginError as PluginError
 from .files.runs.archive import load as load
 from .files.runs.archive import save as save
+from .methods.consensus import Consensus as Consensus
 from .methods.consensus import consensus as consensus
 from .methods.constrained.estimator import ConstrainedClustering as ConstrainedClustering
 from .methods.robust.estimator import RobustClustering as RobustClustering
@@ -36,6 +37,12 @@ from .registry.composites import chain as chain
 from .registry.composites import weighted_sum as weighted_sum
 from .registry.hooks import Register as Register
 from .registry.hooks import hookimpl as hookimpl
+from .report.description import ClusterSummary as ClusterSummary
+from .report.description import Description as Description
+from .report.description import describe as describe
+from .report.page import write_report as write_report
+from .report.traits import Trait as Trait
+from .studies.results import Study as Study
 from .studies.runner import compare as compare
 from .values.alignment import Alignment as Alignment
 from .values.constraints import Constraints as Constraints
@@ -44,6 +51,7 @@ from .values.evidence import Evidence as Evidence
 from .values.groups import ImpossibleConstraintsError as ImpossibleConstraintsError
 from .values.groups import LinkedGroups as LinkedGroups
 from .values.groups import UnmetConstraintsError as UnmetConstraintsError
+from .values.ranking import Rank as Rank
 from .values.sample import Sample as Sample
 from .values.search import PartitionSpace as PartitionSpace
 from .values.search import SearchResult as SearchResult

@@ -21,12 +21,8 @@ def browser():
 
 
 @pytest.mark.parametrize("width", [390, 1200])
-@pytest.mark.parametrize(
-    ("command", "n_sections"), [("cluster --constraints", 8), ("constrained -k 3", 4)]
-)
-def test_the_report_shows_whole_and_offline(
-    browser, tmp_path, monkeypatch, command, n_sections, width
-):
+@pytest.mark.parametrize("command", ["cluster --constraints", "constrained -k 3"])
+def test_the_report_shows_whole_and_offline(browser, tmp_path, monkeypatch, command, width):
     monkeypatch.chdir(tmp_path)
     X, truth = blobs(90)
     rows = "".join(f"<b>{row}</b>,{x},{y}\n" for row, (x, y) in enumerate(X))
@@ -45,7 +41,8 @@ def test_the_report_shows_whole_and_offline(
 
     assert (requests, complaints) == ([address], [])
     assert page.inner_text("h1") == "Found 3 clusters of 30, 30 and 30 rows."
-    assert page.locator("h2").count() == n_sections
+    assert page.locator("h2").first.inner_text() == "What each cluster is"
+    assert page.locator(".cluster").first.bounding_box()["y"] < 900
     assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.alt)")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.locator("script").count() == 0

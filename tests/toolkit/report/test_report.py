@@ -1,11 +1,21 @@
+import re
+
 import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from matplotlib.figure import Figure
+from scipy import sparse
+from scipy.spatial.distance import cdist
+from sklearn.datasets import load_digits
+from sklearn.neighbors import KNeighborsClassifier
 
-from clustevo import ConstrainedClustering, InputError, RobustClustering
+from clustevo import ConstrainedClustering, InputError, RobustClustering, write_report
 from clustevo.files.tables.table import Table
 from clustevo.report import plots
 from clustevo.report.page import render
+from clustevo.report.thumbnails import image_side
 from shapes import blobs, column, marked
 
 X, TRUTH = blobs(90)
@@ -71,3 +81,57 @@ def test_a_cluster_of_one_row_or_of_all(model, X, headline):
 
 def test_a_million_rows_stay_under_5_mb():
     assert len(report(RobustClustering(8), blobs(10**6, 3, 8, spread=3)[0]).encode()) < 5e6
+
+
+def test_the_page_leads_with_the_verdict_and_ends_with_the_workings(model, tmp_path):
+    write_report(model, X, tmp_path / "report.html")
+    sections = re.findall(r'<section id="(.*?)"', (tmp_path / "report.html").read_text())
+    assert sections[:3] == ["verdict", "clusters", "picture"]
+    assert sections.index("doubts") < sections.index("ranking")
+
+
+def test_a_file_is_replaced_only_by_force(tmp_path):
+    model, path = ConstrainedClustering(3).fit(X), tmp_path / "report.html"
+    path.write_text("precious")
+    with pytest.raises(InputError, match="force=True"):
+        write_report(model, X, path)
+    assert path.read_text() == "precious"
+    write_report(model, X, path, force=True)
+    assert "Found 3 clusters" in path.read_text()
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_frame_s_other_columns_are_shown_as_text(kind, tmp_path):
+    features = {"x": X[:, 0], "y": X[:, 1], "half": np.where(TRUTH > 0, "a", "b")}
+    others = {"name": [f"<i>{row}" for row in range(90)], "<u>": [f"<s>{c}" for c in TRUTH]}
+    model = ConstrainedClustering(3, random_state=0).fit(kind(features))
+    write_report(model, kind(others | features), tmp_path / "report.html", title="<q>")
+    page = (tmp_path / "report.html").read_text()
+    assert all(text in page for text in ("&lt;u&gt; is &lt;s&gt;2", "rows: &lt;i&gt;", "&lt;q&gt;"))
+    assert not re.search("<[iusq]>", page)
+
+
+@pytest.mark.parametrize(
+    ("metric", "data"), [("precomputed", cdist(X, X)), ("cosine", sparse.csr_array(X.clip(0) + 1))]
+)
+def test_distances_and_sparse_rows_get_a_report(metric, data, tmp_path):
+    model = ConstrainedClustering(3, metric=metric, random_state=0).fit(data)
+    write_report(model, data, tmp_path / "report.html")
+    assert (tmp_path / "report.html").read_text().count("Typical rows") == 3
+
+
+def test_wide_data_is_drawn_so_that_neighbours_stay_together(ax):
+    classes = np.arange(400) % 20  # No two directions show twenty corners of a simplex.
+    wide = np.eye(40)[classes] + np.random.default_rng(0).normal(0, 0.1, (400, 40))
+    model = ConstrainedClustering(2, random_state=0).fit(wide)
+    points = plots.plot_clusters(model, wide, ax).collections[0].get_offsets()
+    vote = KNeighborsClassifier(3).fit(points[:200], classes[:200])
+    assert vote.score(points[200:], classes[200:]) > 0.95
+
+
+def test_only_images_are_taken_for_images():
+    digits, rng = load_digits().data, np.random.default_rng(0)
+    assert image_side(digits) == 8
+    assert image_side(rng.permutation(digits, axis=1)) is None
+    assert image_side(rng.normal(size=(300, 256)).cumsum(axis=1)) is None
+    assert image_side(rng.normal(size=(300, 256)) + rng.normal(size=(300, 1))) is None

@@ -45,7 +45,8 @@ def command(
     from clustevo.files.tables.reading import read_members
     from clustevo.files.tables.results import row_columns
     from clustevo.methods.consensus import consensus
-    from clustevo.report.verdict import about_stability, about_table, headline
+    from clustevo.methods.verdict import about_stability, headline
+    from clustevo.report.verdict import about_table
 
     settings = ConsensusSettings.default().set_params(random_state=0)
     configure(settings, config, given, assignments)

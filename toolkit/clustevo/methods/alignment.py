@@ -1,14 +1,14 @@
 """Lasting ids: numbering a fit's clusters to match an earlier model's."""
 
 import hashlib
-from typing import Any, NamedTuple, Protocol, Self, runtime_checkable
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from clustevo.errors import InputError
-from clustevo.kit.arrays import Bools, Floats, Ints, Labels, dense
+from clustevo.kit.arrays import Bools, Ints, Labels, dense
+from clustevo.methods.fitted import Fitted
 from clustevo.values.alignment import Alignment
 
 FAR = 3.0
@@ -16,18 +16,6 @@ FAR = 3.0
 
 _SHARED = 0.25  # To inherit an id, this share of the earlier or the present cluster must be common.
 _DIGESTED_CELLS = 1 << 18
-
-
-@runtime_checkable
-class _Earlier(Protocol):
-    labels_: Labels
-    cluster_names_: NDArray[Any]
-    data_digest_: str | None
-    alignment_: Alignment | None
-
-    def predict(self, X: Any) -> Labels: ...
-
-    def outlier_score(self, X: Any) -> Floats: ...
 
 
 class Reference(NamedTuple):
@@ -49,7 +37,7 @@ class Reference(NamedTuple):
         n_rows, data_digest : The number of its rows, and its `digest`.
         """
         far, next_id = np.zeros(n_rows, bool), 0
-        if isinstance(align_to, _Earlier):
+        if isinstance(align_to, Fitted):
             labels, known = align_to.labels_, _ids_of(align_to)
             next_id = align_to.alignment_.next_id if align_to.alignment_ else 0
             # On its own rows, a model's labels heed the hints, which `predict` does not.
@@ -130,12 +118,12 @@ def order_by_id(ids: Ints) -> Ints:
     return order
 
 
-def _ids_of(earlier: _Earlier) -> Ints:
+def _ids_of(earlier: Fitted) -> Ints:
     names = np.asarray(earlier.cluster_names_)
     return names.astype(np.int64) if names.dtype.kind in "iu" else np.arange(len(names))
 
 
-def _placed(earlier: _Earlier, X: Any) -> tuple[Labels, Bools]:
+def _placed(earlier: Fitted, X: Any) -> tuple[Labels, Bools]:
     try:
         return earlier.predict(X), earlier.outlier_score(X) > FAR
     except InputError as error:

@@ -10,6 +10,7 @@ from clustevo.errors import InputError
 from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo.methods.alignment import Reference, digest
 from clustevo.methods.data import Data, row_counts
+from clustevo.methods.display import ShowsVerdict
 from clustevo.methods.frames import column_names
 from clustevo.methods.metrics import check_metric
 from clustevo.methods.numbering import number_clusters
@@ -19,7 +20,7 @@ from clustevo.methods.table import fit_table
 from clustevo.values.constraints import Constraints
 
 
-class ClusteringEstimator(PredictingEstimator):
+class ClusteringEstimator(ShowsVerdict, PredictingEstimator):
     """A subclass's `fit` begins with `_read` and ends with `_finish`.
 
     Between the two it clusters the `Data`, and sets `labels_` and `confidence_` for its rows,

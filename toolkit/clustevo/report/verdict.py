@@ -1,141 +1,107 @@
-"""What a run found, in plain words, for the terminal and for the top of the report."""
+"""The verdict, with what only the data and its file can add."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.stats import rankdata
 
 from clustevo.files.tables.table import Table
 from clustevo.kit.arrays import Floats, Labels
 from clustevo.kit.partitions import adjusted_rand
-from clustevo.registry.active import active_registry
+from clustevo.methods.fitted import Fitted
+from clustevo.methods.verdict import SUSPECT, Verdict, verdict_on
+from clustevo.methods.wording import counted, listed
+from clustevo.report.variables import NARROW, RowNames, Variable, Variables
 
-DOUBTFUL = 0.6
-"""A row is doubtful below this confidence."""
-SUSPECT = 0.5
-"""A pair is suspect above this suspicion."""
-
-_STABLE, _UNSTABLE = 0.85, 0.6
-_LISTED = 30
-
-
-class Verdict(NamedTuple):
-    """One sentence, the reasons for it, and what speaks against it."""
-
-    headline: str
-    reasons: list[str]
-    doubts: list[str]
-
-    def lines(self) -> list[str]:
-        return [self.headline, *self.reasons, *self.doubts]
+_SAMPLED_ROWS = 2_000
+_REPEATS = 0.9  # In ARI.
+_DECIDES, _IDLE = 0.6, 0.05  # Shares of the variance of a column's ranks, between the clusters.
 
 
-def verdict(model: Any, table: Table) -> Verdict:
-    """The verdict on a fitted estimator."""
-    return Verdict(headline(model.labels_), [*_reasons(model, table)], [*_doubts(model, table)])
-
-
-def headline(labels: Labels) -> str:
-    sizes = np.bincount(labels)
-    if len(sizes) == 1:
-        return f"The {_counted(len(labels), 'row')} form 1 cluster."
-    if len(sizes) > 6:
-        return f"Found {len(sizes)} clusters of {sizes.min():,} to {sizes.max():,} rows."
-    return f"Found {len(sizes)} clusters of {_listed([f'{size:,}' for size in sizes])} rows."
-
-
-def about_stability(stability: Floats) -> str:
-    least = stability.min()
-    word = "stable" if least >= _STABLE else "fairly stable" if least >= _UNSTABLE else "unstable"
-    if least < _UNSTABLE <= stability.max():
-        word = "partly unstable"
-    return (
-        f"The result is {word}: on a scale from 0 to 1, its clusters score "
-        f"{stability.mean():.2f} on average and {least:.2f} at worst."
-    )
-
-
-def about_table(table: Table, model: Any = None) -> list[str]:
-    """Which columns were used, which were not and why, and whether `model` scaled them."""
-    used = f"Used {_counted(len(table.features), 'column')}: {_listed(table.features)}."
-    lines = [f"Read {_counted(len(table.kept), 'row')} from {table.source}.", used]
-    by_reason = defaultdict(list)
-    for name, reason in table.unused.items():
-        by_reason[reason].append(name)
-    if by_reason:
-        groups = (f"{_listed(names)} ({reason})" for reason, names in by_reason.items())
-        lines.append(f"Not used: {'; '.join(groups)}.")
-    if model is not None and model.scaling_.changes_units:
-        lines.append("The columns were scaled, so that their units do not decide the answer.")
-    elif model is not None:
-        lines.append("The columns were not scaled.")
-    return [*lines, *table.notes]
-
-
-def _reasons(model: Any, table: Table) -> Iterator[str]:
-    several = model.n_clusters_ > 1
-    if len(getattr(model, "k_scores_", ())) > 1 and model.n_clusters_ in model.k_scores_:
-        tried = f"from {min(model.k_scores_)} to {max(model.k_scores_)}"
-        if several:
-            yield f"That number scored best of those tried, {tried}."
-        else:
-            yield f"No split was convincing; the numbers tried ran {tried}."
-    if not hasattr(model, "ranking_"):
-        name = model.clusterer
-        name = name if isinstance(name, str) else active_registry().name_of("clusterer", name)
-        yield f"The algorithm was {name}."
-    elif several:
-        tied = [name for name in model.tied_clusterers_ if name != model.best_clusterer_]
-        yield (
-            f"Of {_counted(len(model.ranking_), 'algorithm')}, {model.best_clusterer_} suits this "
-            f"data best{f', tied with {_listed(tied)}' if tied else ''}."
-        )
-        yield about_stability(model.cluster_stability_)
-    if several:
-        yield f"The average confidence in a row's cluster is {model.confidence_.mean():.0%}."
-    yield from _about_hints(model)
+def verdict(model: Fitted, table: Table) -> Verdict:
+    """The verdict on `model`, which was fitted on `table`."""
+    narrow = Variables.of(model, table.X).narrow if table.X.shape[1] <= NARROW else []
+    found = verdict_with_data(model, narrow, row_names(table))
     if table.truth is not None and (table.truth >= 0).any():
         agreement = adjusted_rand(table.truth, model.labels_)[0, 0]
-        yield f"Agreement with the known classes: ARI {agreement:.3f} (1 is perfect, 0 is chance)."
-
-
-def _about_hints(model: Any) -> Iterator[str]:
-    hints = model.constraints_
-    if len(hints):
-        yield (
-            f"The clusters keep {(~model.violated_).sum():,} of {_counted(len(hints), 'pair')} "
-            f"({hints.must.sum():,} must-link and {(~hints.must).sum():,} cannot-link were given)."
+        found.reasons.append(
+            f"Agreement with the known classes: ARI {agreement:.3f} (1 is perfect, 0 is chance)."
         )
-    if hints.partial_labels is not None:
-        yield f"The labels of {_counted((hints.partial_labels >= 0).sum(), 'row')} served as hints."
+    return found
 
 
-def _doubts(model: Any, table: Table) -> Iterator[str]:
-    if n_doubtful := int((model.confidence_ < DOUBTFUL).sum()):
-        rows = f"{_counted(n_doubtful, 'row')} ({n_doubtful / len(model.labels_):.1%})"
-        yield f"Doubtful: {rows} with a confidence below {DOUBTFUL:.0%}."
-    shaky = np.flatnonzero(np.asarray(getattr(model, "cluster_stability_", ())) < _UNSTABLE)
-    if len(shaky) and model.n_clusters_ > 1:
-        yield f"Unstable: cluster{'s' * (len(shaky) > 1)} {_listed(list(map(str, shaky)))}."
+def verdict_with_data(model: Fitted, variables: Sequence[Variable], names: RowNames) -> Verdict:
+    """The verdict on `model`, given its narrow columns and what its rows are called."""
+    features = [variable for variable in variables if variable.feature]
+    found = verdict_on(model, [*_one_column_decides(model.labels_, features)])
     if n_suspect := int((model.suspicion_ > SUSPECT).sum()):
         worst = int(model.suspicion_.argmax())
-        first, second = table.kept_names().take(model.constraints_.pairs[worst]).to_pylist()
+        first, second = names(model.constraints_.pairs[worst])
         link = "must-link" if model.constraints_.must[worst] else "cannot-link"
-        yield (
-            f"Probably wrong: {_counted(n_suspect, 'pair')}, above all the {link} "
+        found.doubts.append(
+            f"Probably wrong: {counted(n_suspect, 'pair')}, above all the {link} "
             f"of {first!r:.60} and {second!r:.60}."
         )
-    if failures := getattr(model, "failures_", ()):
-        yield f"Failed: {_counted(len(failures), 'attempt')}. The first: {failures[0]}"
+    return found
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def row_names(table: Table) -> RowNames:
+    """What the output calls the fitted rows."""
+    return lambda rows: list(table.kept_names().take(rows).to_pylist())
 
 
-def _listed(words: Sequence[str]) -> str:
-    if len(words) > _LISTED + 1:
-        words = [*words[:_LISTED], f"{len(words) - _LISTED:,} more"]
-    *most, last = words
-    return f"{', '.join(most)} and {last}" if most else last
+def about_table(table: Table, model: Fitted | None = None) -> list[str]:
+    """Which columns were used, which were not and why, and whether `model` scaled them."""
+    lines = [f"Read {counted(len(table.kept), 'row')} from {table.source}."]
+    return [*lines, *about_columns(table.features, table.unused, model), *table.notes]
+
+
+def about_columns(
+    features: Sequence[str], unused: dict[str, str], model: Fitted | None
+) -> Iterator[str]:
+    """The columns that were used, the others with the reason, and whether `model` scaled them."""
+    most = 3 if len(features) > NARROW else 30
+    yield f"Used {counted(len(features), 'column')}: {listed(features, most)}."
+    by_reason = defaultdict(list)
+    for name, reason in unused.items():
+        by_reason[reason].append(name)
+    if by_reason:
+        groups = (f"{listed(names)} ({reason})" for reason, names in by_reason.items())
+        yield f"Not used: {'; '.join(groups)}."
+    if model is not None and model.scaling_.changes_units:
+        yield "The columns were scaled, so that their units do not decide the answer."
+    elif model is not None:
+        yield "The columns were not scaled."
+
+
+def _one_column_decides(labels: Labels, features: Sequence[Variable]) -> Iterator[str]:
+    """Say so if the clusters are one column's values, or slices of one with the rest alike."""
+    rows = np.random.default_rng(0).permutation(len(labels))[:_SAMPLED_ROWS]
+    if len(features) < 2 or not labels.any():
+        return
+    labels, shares, repeated = labels[rows], [], []
+    for variable in features:
+        values = variable.read()[rows]
+        filled = ~np.isnan(values)
+        codes = np.unique(values, return_inverse=True)[1]
+        if adjusted_rand(labels, codes)[0, 0] >= _REPEATS:
+            repeated.append(variable.name)
+        shares.append(_share_between(labels[filled], rankdata(values[filled])))
+    *_, second, first = np.argsort(shares)
+    advice = "Leave it out to see what else the data holds."
+    # Where other columns change along with it, the column is only the clearest sign of a group.
+    if len(repeated) == 1 and shares[second] < _DECIDES / 2:
+        yield f"The clusters merely repeat the column {repeated[0]!r:.60}. {advice}"
+    elif len(features) > 2 and shares[first] >= _DECIDES and shares[second] < _IDLE:
+        yield f"The clusters differ in the column {features[first].name!r:.60} alone. {advice}"
+
+
+def _share_between(labels: Labels, values: Floats) -> float:
+    """The correlation ratio, less what chance gives (Kelley's epsilon squared)."""
+    sizes = np.bincount(labels)
+    freedom = len(values) - np.count_nonzero(sizes)
+    if freedom < 1 or not values.var():
+        return 0.0
+    residuals = values - (np.bincount(labels, values) / sizes.clip(1))[labels]
+    return float(1 - (residuals**2).sum() / freedom / values.var(ddof=1))
