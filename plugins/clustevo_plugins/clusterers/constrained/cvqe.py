@@ -3,6 +3,7 @@ relative LCVQE (Pelleg and Baras, 2007).
 """
 
 from abc import abstractmethod
+from functools import partial
 
 import attrs
 import numpy as np
@@ -20,6 +21,7 @@ from clustevo_plugins.clusterers.constrained.cvqe_steps import (
     Pairs,
     Runs,
     Scratch,
+    Start,
     advance,
 )
 
@@ -58,17 +60,21 @@ class _Quantizer(ConstrainedClusterer):
         work = n_clusters * (X.size + len(order) * n_clusters)
         n_steps = max(_WORK_PER_CALL // work, 1)
 
+        start = Start.of(X, columns, centres)
+        run = partial(
+            advance, X, columns, pairs, start, self._variant, self.max_iterations, n_steps
+        )
+
         def decode(masks: Bools) -> Ints:
             kept = np.ones((len(masks), len(hints)), bool)
             kept[:, :n_given] = masks
-            kept = kept.take(order, axis=1)
-            runs = Runs.start(len(masks), len(X), centres, self.max_iterations)
+            kept, runs = kept.take(order, axis=1), Runs.of(len(masks), start)
             scratch = Scratch.of(len(X), len(order), n_clusters, X.shape[1])
-            while np.count_nonzero(runs.iterations_left):
-                advance(X, columns, pairs, kept, self._variant, n_steps, runs, scratch)
-            for run in set(np.nonzero(runs.sizes == 0)[0]):
-                errors = ((X - runs.centres[run, runs.labels[run]]) ** 2).sum(axis=1)
-                fill_empty(runs.labels[run], errors, n_clusters)
+            while not run(kept, runs, scratch):
+                pass
+            if np.count_nonzero(runs.sizes) < runs.sizes.size:
+                for labels, means in zip(runs.labels, runs.centres, strict=True):
+                    fill_empty(labels, ((X - means[labels]) ** 2).sum(axis=1), n_clusters)
             return runs.labels
 
         return decode

@@ -12,6 +12,7 @@ from clustevo.kit.arrays import ABSENT, Bools, Floats, Ints, Labels
 from clustevo.kit.compiled import kernel
 
 PAIRS, SEQUENTIAL, LINEAR = range(3)
+_ENDED = -1
 _BLOCK = 512  # Rows whose distances stay in the processor's cache.
 
 
@@ -21,24 +22,42 @@ class Pairs(NamedTuple):
     weights: Floats
 
 
+class Start(NamedTuple):
+    """What every run has in common: the first centres, and the rows as those assign them."""
+
+    centres: Floats
+    labels: Labels
+    to_rows: Floats
+    sums: Floats
+    sizes: Floats
+
+    @classmethod
+    def of(cls, X: Floats, columns: Floats, centres: Floats) -> "Start":
+        (n_rows, n_columns), k = X.shape, len(centres)
+        centres, labels = np.array(centres, np.float64, order="C"), np.zeros(n_rows, np.int64)
+        start = cls(centres, labels, np.empty((k, n_rows)), np.zeros((k, n_columns)), np.zeros(k))
+        _assign_nearest(columns, centres, start.to_rows, np.empty(n_rows), labels)
+        _move_rows(X, labels, np.full(n_rows, ABSENT), start.sums, start.sizes)
+        return start
+
+
 class Runs(NamedTuple):
-    """The state of one run for each mask."""
+    """The state of one run for each mask. `advance` fills it in from the `Start`."""
 
     labels: Ints
     centres: Floats
     sums: Floats
     sizes: Floats
-    iterations_left: Ints
+    iterations: Ints  # Those done, or _ENDED.
 
     @classmethod
-    def start(cls, n_runs: int, n_rows: int, centres: Floats, n_iterations: int) -> "Runs":
-        return cls(
-            np.full((n_runs, n_rows), ABSENT),
-            np.full((n_runs, *centres.shape), centres, np.float64),
-            np.zeros((n_runs, *centres.shape)),
-            np.zeros((n_runs, len(centres))),
-            np.full(n_runs, n_iterations),
+    def of(cls, n_runs: int, start: Start) -> "Runs":
+        shape = (n_runs, *start.centres.shape)
+        labels, iterations = (
+            np.empty((n_runs, len(start.labels)), np.int64),
+            np.zeros(n_runs, np.int64),
         )
+        return cls(labels, np.empty(shape), np.empty(shape), np.empty(shape[:2]), iterations)
 
 
 class Scratch(NamedTuple):
@@ -72,25 +91,43 @@ def advance(
     X: Floats,
     columns: Floats,
     pairs: Pairs,
-    masks: Bools,
+    start: Start,
     variant: int,
+    max_iterations: int,
     n_steps: int,
+    masks: Bools,
     runs: Runs,
     scratch: Scratch,
-) -> None:
-    """Spend up to `n_steps` iterations on the unfinished runs. One ends when no row moves."""
+) -> bool:
+    """Spend up to `n_steps` iterations on the runs, and say whether all have ended.
+
+    One ends when no row moves.
+    """
     for run in range(len(masks)):
-        if runs.iterations_left[run] == 0 or n_steps == 0:
+        if runs.iterations[run] == _ENDED:
             continue
         n_kept = 0
         for pair in range(masks.shape[1]):
             scratch.kept[n_kept] = pair
             n_kept += masks[run, pair]
         kept, centres = scratch.kept[:n_kept], runs.centres[run]
-        while runs.iterations_left[run] > 0 and n_steps > 0:
+        labels, sums, sizes = runs.labels[run], runs.sums[run], runs.sizes[run]
+        while runs.iterations[run] != _ENDED:
+            if n_steps == 0:
+                return False
             n_steps -= 1
-            runs.iterations_left[run] -= 1
-            _assign_nearest(columns, centres, scratch.to_rows, scratch.least, scratch.labels)
+            runs.iterations[run] += 1
+            first = runs.iterations[run] == 1
+            if first:
+                _copy(start.centres, centres)
+                _copy(start.sums, sums)
+                _copy(start.to_rows, scratch.to_rows)
+                for row in range(len(labels)):
+                    labels[row] = scratch.labels[row] = start.labels[row]
+                for centre in range(len(sizes)):
+                    sizes[centre] = start.sizes[centre]
+            else:
+                _assign_nearest(columns, centres, scratch.to_rows, scratch.least, scratch.labels)
             _measure_centres(centres, scratch.to_centres, scratch.h)
             if variant == PAIRS:
                 _place_pairs(pairs, kept, scratch)
@@ -98,35 +135,51 @@ def advance(
                 _place_rows(pairs, kept, scratch)
             else:
                 _place_pairs_nearby(pairs, kept, scratch)
-            if _move_rows(X, scratch.labels, runs.labels[run], runs.sums[run], runs.sizes[run]):
-                _update_centres(
-                    X, pairs, kept, variant, runs.sums[run], runs.sizes[run], centres, scratch
-                )
-            else:
-                runs.iterations_left[run] = 0
+            moved = _move_rows(X, scratch.labels, labels, sums, sizes) or first
+            if moved:
+                _update_centres(X, pairs, kept, variant, sums, sizes, centres, scratch)
+            if not moved or runs.iterations[run] == max_iterations:
+                runs.iterations[run] = _ENDED
+    return True
+
+
+@kernel
+def _copy(source: Floats, target: Floats) -> None:
+    for row in range(source.shape[0]):
+        for column in range(source.shape[1]):
+            target[row, column] = source[row, column]
 
 
 @kernel
 def _assign_nearest(
     columns: Floats, centres: Floats, to_rows: Floats, least: Floats, labels: Labels
 ) -> None:
+    n_in_fours = len(columns) - len(columns) % 4
     for start in range(0, len(labels), _BLOCK):
         # Unsigned indices spare numba its check for negative ones, so the loops vectorise.
         rows = range(np.uint64(start), np.uint64(min(start + _BLOCK, len(labels))))
         for row in rows:
             least[row] = np.inf
-        for centre in range(len(centres)):
+        for i in range(len(centres)):
             for row in rows:
-                to_rows[centre, row] = 0.0
-            for column in range(len(columns)):
-                position = centres[centre, column]
+                to_rows[i, row] = 0.0
+            for j in range(0, n_in_fours, 4):  # Four columns a pass save three loads and stores.
+                a, b, c, d = centres[i, j], centres[i, j + 1], centres[i, j + 2], centres[i, j + 3]
                 for row in rows:
-                    gap = columns[column, row] - position
-                    to_rows[centre, row] += gap * gap
+                    to_rows[i, row] += (
+                        (columns[j, row] - a) ** 2
+                        + (columns[j + 1, row] - b) ** 2
+                        + (columns[j + 2, row] - c) ** 2
+                        + (columns[j + 3, row] - d) ** 2
+                    )
+            for j in range(n_in_fours, len(columns)):
+                a = centres[i, j]
+                for row in rows:
+                    to_rows[i, row] += (columns[j, row] - a) ** 2
             for row in rows:
-                closer = to_rows[centre, row] < least[row]
-                labels[row] = centre if closer else labels[row]
-                least[row] = to_rows[centre, row] if closer else least[row]
+                closer = to_rows[i, row] < least[row]
+                labels[row] = i if closer else labels[row]
+                least[row] = to_rows[i, row] if closer else least[row]
 
 
 @kernel
@@ -165,7 +218,12 @@ def _place_rows(pairs: Pairs, kept: Ints, scratch: Scratch) -> None:
     labels, to_rows, to_centres, h = scratch.labels, scratch.to_rows, scratch.to_centres, scratch.h
     penalties, index = scratch.penalties, 0
     while index < len(kept):
-        row = pairs.ends[kept[index], 1]
+        earlier, row = pairs.ends[kept[index], 0], pairs.ends[kept[index], 1]
+        if (labels[earlier] == labels[row]) == pairs.must[kept[index]]:
+            index += 1  # A row that violates nothing stays at its nearest centre.
+            continue
+        while index > 0 and pairs.ends[kept[index - 1], 1] == row:
+            index -= 1
         for i in range(len(h)):
             penalties[0, i] = penalties[1, i] = 0.0  # The violations' price, and their number.
         while index < len(kept) and pairs.ends[kept[index], 1] == row:

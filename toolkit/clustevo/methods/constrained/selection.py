@@ -1,10 +1,12 @@
 """Constraint selection (Gholamigazafrudy, 2020): a search for the pairs worth keeping."""
 
 from itertools import chain
+from typing import Any, cast
 
 import numpy as np
 from joblib import Parallel, delayed
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from clustevo.errors import InputError
 from clustevo.kit.arrays import Bools, Floats, Ints
@@ -36,15 +38,23 @@ def mask_objective(
     score = fitness.bind(Evidence(sample.X, constraints=sample.constraints))
     batch_size = max(_CELLS_PER_BATCH // sample.X.size, 1)
     known: dict[bytes, float] = {}
+    cost_of_partition: dict[int, float] = {}
+    label_type = np.min_scalar_type(n_clusters)
 
-    def costs_of(masks: Bools) -> Floats:
-        return score(decode(masks))
+    def costs_of(masks: Bools) -> list[float]:
+        """Many masks lead to the same partition, which is scored once. Only its hash is kept."""
+        partitions = decode(masks)
+        keys = list(map(hash, _as_bytes(partitions.astype(label_type))))
+        new = {key: index for index, key in enumerate(keys) if key not in cost_of_partition}
+        if new:
+            costs = score(partitions.take(list(new.values()), axis=0))
+            cost_of_partition.update(zip(new, costs.tolist(), strict=True))
+        return [cost_of_partition[key] for key in keys]
 
     def objective(population: Ints) -> Floats:
         progress(STAGE, 0, 1)
         masks = np.ascontiguousarray(population, bool)
-        bits = np.packbits(masks, axis=1)
-        keys = bits.view(f"V{bits.shape[1]}").ravel().tolist()
+        keys = _as_bytes(np.packbits(masks, axis=1))
         new = {key: index for index, key in enumerate(keys) if key not in known}
         fresh = masks.take(list(new.values()), axis=0)
         batches = [fresh[start : start + batch_size] for start in range(0, len(new), batch_size)]
@@ -52,10 +62,15 @@ def mask_objective(
             costs = Parallel(n_jobs, require="sharedmem")(map(delayed(costs_of), batches))
         else:
             costs = map(costs_of, batches)
-        known.update(zip(new, chain.from_iterable(map(np.ndarray.tolist, costs)), strict=True))
+        known.update(zip(new, chain.from_iterable(costs), strict=True))
         return np.array([known[key] for key in keys])
 
     return objective
+
+
+def _as_bytes(rows: NDArray[Any]) -> list[bytes]:
+    whole_rows = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}")
+    return cast(list[bytes], whole_rows.ravel().tolist())
 
 
 def _refuse_if_indifferent(name: str, decode: MaskDecoder, n_pairs: int) -> None:
