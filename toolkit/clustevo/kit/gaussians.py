@@ -15,7 +15,16 @@ _RIDGE = 1e-6
 
 
 def moments_of(X: Floats) -> Floats:
-    """For each centred row of `X`, at unit overall scale, every product of two of (1, x)."""
+    """For each centred row of `X`, at unit overall scale, every product of two of (1, x).
+
+    Parameters
+    ----------
+    X : (rows, columns) array, centred.
+
+    Returns
+    -------
+    A (rows, moments) array.
+    """
     extended = np.column_stack([np.ones(len(X)), X / (X.std() or 1.0)])
     first, second = _upper_triangle(extended.shape[1])
     return np.asarray(extended.take(first, axis=1) * extended.take(second, axis=1))
@@ -34,7 +43,16 @@ class Gaussians(NamedTuple):
 
     @classmethod
     def fit(cls, sums: Floats) -> "Gaussians":
-        """From each cluster's sum of moments. Small clusters lean on the pooled covariance."""
+        """From each cluster's sum of moments. Small clusters lean on the pooled covariance.
+
+        Parameters
+        ----------
+        sums : (clusters, moments) array: the memberships times `moments_of` the rows.
+
+        Returns
+        -------
+        The Gaussians.
+        """
         width = math.isqrt(2 * sums.shape[1])
         first, second = _upper_triangle(width)
         table = np.empty((len(sums), width, width))
@@ -103,7 +121,16 @@ class Gaussians(NamedTuple):
         return cls(sizes / n_rows, means, covariances + ridge * identity, pooled + ridge * identity)
 
     def log_densities(self, moments: Floats) -> Floats:
-        """A (clusters, rows) array: the log of share times density, less a constant."""
+        """The log of each cluster's share times its density, less a constant.
+
+        Parameters
+        ----------
+        moments : The `moments_of` the rows.
+
+        Returns
+        -------
+        A (clusters, rows) array.
+        """
         n_clusters, n_columns = self.means.shape
         precisions = np.linalg.inv(self.covariances)
         pulls = (precisions @ self.means[:, :, None])[:, :, 0]

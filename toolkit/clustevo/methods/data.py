@@ -14,6 +14,7 @@ from clustevo.models.columns import Columns
 from clustevo.values.constraints import Constraints
 
 _MOST_ROWS, _MOST_CELLS = 200_000, 1 << 25  # Whole weights are exact up to here, or twice the rows.
+_NEGLIGIBLE_SHARE = 1e-3
 _RESAMPLED_ROWS, _RESAMPLED_PER_ROW = 2_000, 4
 
 
@@ -80,7 +81,9 @@ def row_counts(table: Table, constraints: Constraints, sample_weight: ArrayLike 
         counts = _repeats(checked_weights(sample_weight, n_rows), limit)
     unknown = table.missing > 0.5
     unknown[constraints.labelled_rows()[0]] = False
-    if 2 * counts[unknown].sum() < counts.sum():
+    # Leaving rows out copies the others, which a few rows of a large array are not worth.
+    negligible = _NEGLIGIBLE_SHARE if table.X.size > _MOST_CELLS else 0
+    if negligible < counts[unknown].sum() / counts.sum() < 0.5:
         counts[unknown] = 0
     counts[constraints.pairs] = counts[constraints.pairs].clip(1)
     return counts
@@ -114,7 +117,8 @@ def _repeats(weights: Floats, limit: int) -> Ints:
         return weights.astype(np.int64)
     shares = weights / weights.max()
     positive = shares[shares > 0]
-    most = min(limit, max(_RESAMPLED_ROWS, _RESAMPLED_PER_ROW * len(positive)))
+    most = min(limit, max(_NEGLIGIBLE_SHARE = 1e-3
+_RESAMPLED_ROWS, _RESAMPLED_PER_ROW * len(positive)))
     expected = shares / max(positive.min(), shares.sum() / most)
     counts = np.diff(np.floor(expected.cumsum() + 0.5), prepend=0).astype(np.int64)
     # A few huge weights must not crowd out the ordinary rows.

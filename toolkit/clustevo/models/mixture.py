@@ -65,14 +65,31 @@ class ClusterModel(Protocol):
 @tagged("NeighbourVote")
 @attrs.frozen(eq=False)
 class NeighbourVote:
-    """Points with known cluster probabilities, which vote on the rows near them."""
+    """Points with known cluster probabilities, which vote on the rows near them.
+
+    Attributes
+    ----------
+    points : (points, axes) array.
+    probabilities : (points, clusters) array.
+    weight : Multiplies the logarithm of the vote.
+    """
 
     points: Floats = attrs.field(converter=frozen_floats)
     probabilities: Floats = attrs.field(converter=frozen_floats)
     weight: float = 1.0
 
     def voters(self, queries: Floats, *, left_out: bool) -> tuple[Ints, Floats]:
-        """The points nearest each query and their say. If `left_out`, none votes on itself."""
+        """The points that vote on each query.
+
+        Parameters
+        ----------
+        queries : (queries, axes) array.
+        left_out : Whether a point is kept from voting on itself.
+
+        Returns
+        -------
+        Two (queries, voters) arrays: the nearest points, and their shares of the vote.
+        """
         found = nearest(queries, self.points, min(_N_VOTERS + 1, len(self.points)))
         apart = found.distances > _SAME_POINT * np.sqrt(self.points.var(axis=0).sum())
         votes = apart | (not left_out)
@@ -80,7 +97,16 @@ class NeighbourVote:
         return found.indices, say / say.sum(axis=1, keepdims=True).clip(min=1e-9)
 
     def log_votes(self, indices: Ints, say: Floats) -> Floats:
-        """What these `voters` add to each query's log-likelihoods."""
+        """What the voters add to each query's log-likelihoods.
+
+        Parameters
+        ----------
+        indices, say : What `voters` returns.
+
+        Returns
+        -------
+        A (queries, clusters) array.
+        """
         shares: Floats = np.einsum("ijk,ij->ik", self.probabilities[indices], say)
         return self.weight * np.log(shares + _LEAST_VOTE)
 
@@ -113,6 +139,18 @@ class Mixture:
     def round(cls, X: Floats, labels: Labels, n_clusters: int) -> Self:
         """Round clusters of one spread about their means: the model behind k-means.
 
+        Parameters
+        ----------
+        X : (rows, columns) array.
+        labels : Each row's cluster, from 0.
+        n_clusters : The number of clusters.
+
+        Returns
+        -------
+        The mixture.
+
+        Examples
+        --------
         >>> X = np.array([[0.0], [1.0], [9.0], [10.0]])
         >>> Mixture.round(X, np.array([0, 0, 1, 1]), 2).predict(np.array([[4.0], [6.0]])).tolist()
         [0, 1]
@@ -123,7 +161,17 @@ class Mixture:
         return cls(means, np.zeros(n_clusters), sharpness=1 / (float(max(spread, least)) or 1.0))
 
     def log_likelihoods(self, X: Floats, *, left_out: bool = True) -> Floats:
-        """A (rows, clusters) array, right up to one constant. `left_out` is as in `voters`."""
+        """How well each row fits each cluster.
+
+        Parameters
+        ----------
+        X : (rows, columns) array.
+        left_out : Whether a point is kept from voting on itself.
+
+        Returns
+        -------
+        A (rows, clusters) array, right up to one constant.
+        """
         result = np.empty((len(X), len(self.means)))
         step = max(_BLOCK_CELLS // max(self.means.shape), 256)
         for start in range(0, len(X), step):
@@ -135,11 +183,29 @@ class Mixture:
         return result
 
     def project(self, X: Floats) -> Floats:
-        """The rows along `axes`."""
+        """The rows along `axes`.
+
+        Parameters
+        ----------
+        X : (rows, columns) array.
+
+        Returns
+        -------
+        A (rows, axes) array; `X` itself if there are no axes.
+        """
         return X if self.axes is None else X @ self.axes
 
     def squared_distances(self, points: Floats) -> Floats:
-        """The squared Mahalanobis distance from each projected row to each cluster."""
+        """The squared Mahalanobis distance from each projected row to each cluster.
+
+        Parameters
+        ----------
+        points : What `project` returns.
+
+        Returns
+        -------
+        A (rows, clusters) array.
+        """
         if self.whiteners is None:
             return distances_between(points, self.means) ** 2
         squared = np.empty((len(self.means), len(points)))
@@ -149,24 +215,61 @@ class Mixture:
         return np.ascontiguousarray(squared.T)
 
     def log_likelihoods_at(self, squared: Floats) -> Floats:
-        """The components' log-likelihoods at these squared distances."""
+        """The components' tempered log-likelihoods, without the neighbours' vote.
+
+        Parameters
+        ----------
+        squared : What `squared_distances` returns.
+
+        Returns
+        -------
+        A (rows, clusters) array.
+        """
         if self.tail is not None:
             squared = (self.tail + self.means.shape[1]) * np.log1p(squared / self.tail)
         return self.sharpness * (self.offsets - squared / 2)
 
     def predict(self, X: Floats) -> Labels:
-        """The likeliest cluster of each row."""
+        """The likeliest cluster of each row.
+
+        Parameters
+        ----------
+        X : (rows, columns) array.
+
+        Returns
+        -------
+        One label a row.
+        """
         return np.asarray(self.log_likelihoods(X, left_out=False).argmax(axis=1), np.int64)
 
     def seen_through(self, origin: Floats, axes: Floats) -> Self:
-        """The model of `X`, given this one of `(X - origin) @ axes`."""
+        """The model of `X`, given this one of `(X - origin) @ axes`.
+
+        Parameters
+        ----------
+        origin : One offset for each column of `X`.
+        axes : The projection, with one row for each column of `X`.
+
+        Returns
+        -------
+        A new mixture.
+        """
         combined = axes if self.axes is None else axes @ self.axes
         shift, vote = origin @ combined, self.neighbours
         shifted = vote and attrs.evolve(vote, points=vote.points + shift)
         return attrs.evolve(self, means=self.means + shift, axes=combined, neighbours=shifted)
 
     def take(self, clusters: Ints) -> Self:
-        """The same model with its clusters in this order."""
+        """The same model with its clusters in this order.
+
+        Parameters
+        ----------
+        clusters : For each new number, the cluster's present one.
+
+        Returns
+        -------
+        A new mixture.
+        """
         vote = self.neighbours
         return attrs.evolve(
             self,
@@ -179,7 +282,14 @@ class Mixture:
 
 @attrs.frozen(eq=False)
 class ClusterFit:
-    """A clusterer's labels, its model of those clusters, and why any attempts failed."""
+    """What a `ModelClusterer` finds.
+
+    Attributes
+    ----------
+    labels : Each row's cluster, from 0.
+    model : The model of those clusters, or None.
+    failures : Why each failed attempt failed, as text.
+    """
 
     labels: Labels
     model: ClusterModel | None = None

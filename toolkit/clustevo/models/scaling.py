@@ -21,6 +21,14 @@ def spread_ratio(X: Floats) -> float:
     """The widest column's spread over the narrowest's.
 
     Columns that mostly hold one value are narrow in any unit, so they are no sign of one.
+
+    Parameters
+    ----------
+    X : (rows, columns) array.
+
+    Returns
+    -------
+    At least 1.
     """
     spreads = X.std(axis=0)
     lower, upper = np.quantile(X[:: max(len(X) // _QUARTILE_ROWS, 1)], [0.25, 0.75], axis=0)
@@ -47,12 +55,30 @@ class Scaling:
 
     @classmethod
     def none(cls, X: Any) -> Self:
-        """Leaves `X` as it is."""
+        """Leaves `X` as it is.
+
+        Parameters
+        ----------
+        X : Array or sparse matrix.
+
+        Returns
+        -------
+        The scaling.
+        """
         return cls(np.arange(X.shape[1]), np.zeros(X.shape[1]), np.ones(X.shape[1]))
 
     @classmethod
     def standard(cls, X: Floats) -> Self:
-        """Z-scores the columns of `X` that vary, and drops the others."""
+        """Z-scores the columns of `X` that vary, and drops the others.
+
+        Parameters
+        ----------
+        X : (rows, columns) array.
+
+        Returns
+        -------
+        The scaling.
+        """
         columns = np.flatnonzero(X.max(axis=0) > X.min(axis=0))
         if not len(columns):
             return cls.none(X)
@@ -64,7 +90,16 @@ class Scaling:
         return bool((self.units != 1).any())
 
     def transform(self, X: Any) -> Floats:
-        """A new dense array, so that no component can reach the caller's."""
+        """The rows' coordinates.
+
+        Parameters
+        ----------
+        X : Array or sparse matrix of numbers.
+
+        Returns
+        -------
+        A new dense array, so that no component can reach the caller's.
+        """
         if is_sparse(X) and self.axes is not None:  # Too wide to be made dense first.
             axes = self.axes / self.units[:, None]
             scaled: Floats = X[:, self.columns] @ axes - self.offsets @ axes

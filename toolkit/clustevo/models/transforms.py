@@ -29,7 +29,16 @@ class Steps:
         return any(getattr(step, "changes_units", False) for step in self.steps)
 
     def transform(self, data: Any) -> Floats:
-        """The coordinates of the rows of `data`."""
+        """The coordinates of the rows of `data`.
+
+        Parameters
+        ----------
+        data : Array or sparse matrix of numbers.
+
+        Returns
+        -------
+        A (rows, axes) array.
+        """
         if not isinstance(self.steps[0], NearestFitted):
             data = data if is_sparse(data) and data.shape[1] > WIDE_COLUMNS else dense(data)
         for step in self.steps:

@@ -92,7 +92,16 @@ class Constraints:
         return bool(len(self)) or self.partial_labels is not None
 
     def check(self, n_rows: int) -> None:
-        """Raise unless every constraint makes sense for `n_rows` rows."""
+        """Raise an `InputError` unless every constraint makes sense.
+
+        Parameters
+        ----------
+        n_rows : The number of rows in the data.
+
+        Returns
+        -------
+        Nothing.
+        """
         outside = np.logical_or(*((self.pairs < 0) | (self.pairs >= n_rows)).T)
         reflexive = (self.pairs[:, 0] == self.pairs[:, 1]) & ~self.must
         for wrong, cause in (
@@ -108,17 +117,40 @@ class Constraints:
             )
 
     def describe(self, index: int) -> str:
-        """One pair in words, for a message."""
+        """One pair in words, for a message.
+
+        Parameters
+        ----------
+        index : The pair's position.
+
+        Returns
+        -------
+        Text such as "must-link pair (0, 1)".
+        """
         first, second = self.pairs[index]
         return f"{'must' if self.must[index] else 'cannot'}-link pair ({first}, {second})"
 
     def violated(self, labels: Labels) -> Bools:
-        """Which pairs a partition breaks; for several partitions, one row each."""
+        """Which pairs a partition breaks; for several partitions, one row each.
+
+        Parameters
+        ----------
+        labels : One partition, or a (partitions, rows) array.
+
+        Returns
+        -------
+        True for each broken pair.
+        """
         together = labels[..., self.pairs[:, 0]] == labels[..., self.pairs[:, 1]]
         return np.asarray(together != self.must)
 
     def labelled_rows(self) -> tuple[Ints, Labels]:
-        """The rows that have a partial label, and their classes, numbered from 0."""
+        """The rows that have a partial label, and their classes, numbered from 0.
+
+        Returns
+        -------
+        The row numbers, and a class for each.
+        """
         classes = np.empty(0, np.int64) if self.partial_labels is None else self.partial_labels
         rows = np.flatnonzero(classes >= 0)
         return rows, canonical(classes[rows])
@@ -129,6 +161,12 @@ class Constraints:
         A vote is the mean of the weights, a cannot-link's being negative: a pair that is repeated
         counts once, and contradictions cancel. A pair that makes no link gets −1.
 
+        Returns
+        -------
+        A (links, 2) array of rows, a vote for each link, and a link for each pair.
+
+        Examples
+        --------
         >>> hints = Constraints.of(3, must_link=[(0, 1), (1, 0), (2, 2)], cannot_link=[(2, 1)])
         >>> [part.tolist() for part in hints.distinct_links()]
         [[[0, 1], [1, 2]], [1.0, -1.0], [0, 0, -1, 1]]
@@ -149,6 +187,16 @@ class Constraints:
         A chain of must-links runs through each class, and cannot-links part the classes' first
         rows: each from the next `n_clusters`, which is all that so many clusters can tell apart.
 
+        Parameters
+        ----------
+        n_clusters : The number of clusters.
+
+        Returns
+        -------
+        Constraints without partial labels.
+
+        Examples
+        --------
         >>> Constraints.of(4, partial_labels=[0, 1, -1, 0]).as_pairs(2).pairs.tolist()
         [[0, 3], [0, 1]]
         """
@@ -166,7 +214,16 @@ class Constraints:
         return type(self)(pairs, must, np.append(self.weights, np.ones(n_added)))
 
     def select(self, mask: Bools) -> Self:
-        """Only the pairs that `mask` keeps, and all the partial labels."""
+        """Only the pairs that `mask` keeps, and all the partial labels.
+
+        Parameters
+        ----------
+        mask : True for each pair to keep.
+
+        Returns
+        -------
+        New constraints.
+        """
         return attrs.evolve(
             self, pairs=self.pairs[mask], must=self.must[mask], weights=self.weights[mask]
         )
@@ -175,6 +232,15 @@ class Constraints:
         """The constraints among rows `indices` of `n_rows`, renumbered by position in `indices`.
 
         A row drawn twice carries its pairs on its first draw.
+
+        Parameters
+        ----------
+        indices : Row numbers, which may repeat.
+        n_rows : The number of rows that they are drawn from.
+
+        Returns
+        -------
+        New constraints, without the pairs that name any other row.
         """
         if not self:
             return self
