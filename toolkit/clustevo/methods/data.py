@@ -117,8 +117,7 @@ def _repeats(weights: Floats, limit: int) -> Ints:
         return weights.astype(np.int64)
     shares = weights / weights.max()
     positive = shares[shares > 0]
-    most = min(limit, max(_NEGLIGIBLE_SHARE = 1e-3
-_RESAMPLED_ROWS, _RESAMPLED_PER_ROW * len(positive)))
+    most = min(limit, max(_RESAMPLED_ROWS, _RESAMPLED_PER_ROW * len(positive)))
     expected = shares / max(positive.min(), shares.sum() / most)
     counts = np.diff(np.floor(expected.cumsum() + 0.5), prepend=0).astype(np.int64)
     # A few huge weights must not crowd out the ordinary rows.
