@@ -69,8 +69,8 @@ def consensus(
     >>> consensus([["a", "a", "b", "b"], [1, 1, 0, None], [0, 1, 1, 1]]).labels.tolist()
     [0, 0, 1, 1]
     """
-    ensemble = read_members(members, weights).in_canonical_order()
-    seen = (ensemble.labels != ABSENT).any(axis=0)
+    ensemble = read_members(members, weights)
+    seen = ensemble.labels.max(axis=0) != ABSENT
     if not seen.all():
         raise InputError(f"No member labels row {seen.argmin()}. Leave that row out, or label it.")
     if n_clusters is None:
@@ -91,7 +91,8 @@ def consensus(
 def support(ensemble: Ensemble, labels: Labels) -> Floats:
     """A (rows, clusters) array: of the weight that saw each row, the share for each cluster."""
     tally = votes(ensemble.labels, ensemble.weights, labels, labels.max() + 1, spare_too=True)
-    return np.asarray(tally / tally.sum(axis=1, keepdims=True).clip(1e-300))
+    tally /= (tally @ np.ones(tally.shape[1])).clip(1e-300)[:, None]  # A sum is slow on short rows.
+    return tally
 
 
 def cluster_stability(ensemble: Ensemble, labels: Labels) -> Floats:

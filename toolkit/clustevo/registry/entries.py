@@ -84,7 +84,8 @@ class Entry:
             return self.factory
         try:
             factory: Callable[..., Any] = pkgutil.resolve_name(self.factory)
-            inspect.signature(factory)  # Raises unless it can be called.
+            if not callable(factory):
+                raise TypeError(f"{factory!r} is not a callable object")
         except IMPORT_FAILURES as error:
             raise PluginError(
                 f"The {self.kind} {self.name!r} of {self.origin} failed to load: {cause_of(error)}"

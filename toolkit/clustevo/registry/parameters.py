@@ -1,5 +1,6 @@
 """A component's parameters: reading them, and making a copy with other values."""
 
+import functools
 import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -58,7 +59,14 @@ def with_parameters(component: object, changes: Mapping[str, object]) -> object:
 
 
 def _signature(factory: Callable[..., object]) -> Mapping[str, inspect.Parameter]:
+    return (_read_once if isinstance(factory, type) else _read)(factory)
+
+
+def _read(factory: Callable[..., object]) -> Mapping[str, inspect.Parameter]:
     try:
         return inspect.signature(factory).parameters
     except ValueError:  # A class written in C need not tell.
         return {}
+
+
+_read_once = functools.lru_cache(_read)  # Reading takes longer than a small fit's other set-up.
