@@ -1,55 +1,136 @@
-"""The pairs most worth asking about next."""
+"""The pairs most worth asking about next.
 
+A question is worth the share of the rows that its answer could move, times the variance of that
+answer. Questions about regions and questions about single rows compete on this one scale.
+"""
+
+import heapq
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from numbers import Integral
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from scipy.special import entr
+from scipy.special import entr, expit
 
 from clustevo.errors import InputError
 from clustevo.kit.arrays import Floats, Ints
+from clustevo.models.regions import MOST_NAMED_REGIONS, Regions, log_odds
 from clustevo.values.constraints import Constraints
+from clustevo.values.sample import Sample
+
+Pair: TypeAlias = tuple[int, int]
+
+_NEW_SEEDS_PER_QUESTION, _LEAST_NEW_SEEDS, _ROWS_PER_SEED = 2, 20, 5
+_TEMPERING = 0.7  # One answer then leaves odds of about ten to one.
+_ROWS_MOVED_BY_A_ROW = 3
 
 
-def suggest_pairs(probabilities: Floats, constraints: Constraints, n: int) -> Ints:
+class _Doubt(NamedTuple):
+    """Something to find out, and the pairs that would tell, best first."""
+
+    worth: float
+    pairs: Iterator[Pair]
+
+
+def suggest_pairs(
+    probabilities: Floats,
+    constraints: Constraints,
+    n: int,
+    points: Floats | None = None,
+    rows: Ints | None = None,
+) -> Ints:
     """`n` pairs of rows whose answers are not known yet, or all that are left. Best first.
 
-    Each joins a doubtful row to a sure row of its likeliest cluster, so that the answer places it.
+    Parameters
+    ----------
+    probabilities : (rows, clusters) array.
+    constraints : The hints so far.
+    n : How many pairs.
+    points, rows : The coordinates of these rows, or of all. Without them, no question is about
+        a region.
 
+    Examples
+    --------
     >>> chances = np.array([[0.99, 0.01], [0.6, 0.4], [0.1, 0.9], [0.01, 0.99]])
     >>> suggest_pairs(chances, Constraints(), 2).tolist()
     [[1, 0], [2, 3]]
     """
     if not isinstance(n, Integral) or isinstance(n, bool) or n < 0:
         raise InputError(f"The number of pairs must be an integer of at least 0, not {n!r}.")
-    n_rows = len(probabilities)
-    asked = set((np.sort(constraints.pairs, axis=1) @ [n_rows, 1]).tolist())
-    labelled = np.zeros(n_rows, bool)
-    labelled[constraints.labelled_rows()[0]] = True
-    doubt = entr(probabilities).sum(axis=1)
-    doubtful = np.argsort(-doubt, kind="stable")
+    n_rows, labelled = len(probabilities), set(constraints.labelled_rows()[0].tolist())
+    known = set((np.sort(constraints.pairs, axis=1) @ [n_rows, 1]).tolist())
+
+    def unanswered(pairs: Iterator[Pair]) -> Iterator[Pair]:
+        for pair in pairs:
+            low, high = sorted(map(int, pair))
+            if low != high and low * n_rows + high not in known and not {low, high} <= labelled:
+                known.add(low * n_rows + high)
+                yield pair
+
+    doubts: Iterable[_Doubt] = _about_rows(probabilities, labelled)
+    if points is not None and len(points) >= 2 * _ROWS_PER_SEED:
+        rows = np.arange(n_rows) if rows is None else rows
+        sample = Sample(points, rows, constraints.take(rows, n_rows))
+        doubts = heapq.merge(_about_regions(sample, n), doubts, key=lambda doubt: -doubt.worth)
+    pairs = _in_turn(unanswered(doubt.pairs) for doubt in doubts)
+    return np.array(list(itertools.islice(pairs, n)), np.int64).reshape(-1, 2)
+
+
+def _about_regions(sample: Sample, n: int) -> list[_Doubt]:
+    """Whether each likely merge of regions is right, and whether the groups left belong apart.
+
+    The first finds a cluster that holds two classes, the second a class in two clusters.
+    """
+    n_more = max(_NEW_SEEDS_PER_QUESTION * n, _LEAST_NEW_SEEDS)
+    n_more = min(n_more, MOST_NAMED_REGIONS, len(sample) // _ROWS_PER_SEED)
+    regions = Regions.around_hints(sample, n_more, np.random.default_rng(len(sample.constraints)))
+    volumes, seeds, merges = regions.volumes, sample.rows[regions.seeds], regions.merges()
+
+    def doubt(score: float, first: Ints, second: Ints) -> _Doubt:
+        def largest_first() -> Iterator[Pair]:
+            order = np.argsort(-np.outer(volumes[first], volumes[second]), axis=None, kind="stable")
+            yield from zip(
+                seeds[first[order // len(second)]], seeds[second[order % len(second)]], strict=True
+            )
+
+        same, moved = expit(_TEMPERING * score), min(volumes[first].sum(), volumes[second].sum())
+        return _Doubt(moved * same * (1 - same), largest_first())
+
+    groups, doubts = {region: np.array([region]) for region in range(len(seeds))}, []
+    for step in range(np.append(0, merges.scores.cumsum()).argmax()):
+        kept, gone = merges.groups[step]
+        doubts.append(doubt(merges.scores[step], groups[kept], groups[gone]))
+        groups[kept] = np.append(groups[kept], groups.pop(gone))
+    left = list(groups.values())
+    members = np.array([np.bincount(group, minlength=len(seeds)) for group in left], np.float64)
+    edges, votes = (members @ sums @ members.T for sums in (regions.edges, regions.votes))
+    scores = log_odds(edges, votes, (members @ volumes)[:, None], members @ volumes)
+    for first, second in itertools.combinations(range(len(left)), 2):
+        doubts.append(doubt(scores[first, second], left[first], left[second]))
+    return sorted(doubts, key=lambda each: -each.worth)
+
+
+def _about_rows(probabilities: Floats, labelled: set[int]) -> Iterator[_Doubt]:
+    """Each row without a label, against the surest rows of its likeliest clusters."""
+    likeliest = probabilities.max(axis=1)
+    doubtful = np.lexsort((-entr(probabilities).sum(axis=1), likeliest))
     surest = doubtful[::-1]
-    homes = probabilities.argmax(axis=1)[surest]
-    anchors = [surest[homes == cluster] for cluster in range(probabilities.shape[1])]
+    labels = probabilities.argmax(axis=1)[surest]
+    anchors = [surest[labels == cluster] for cluster in range(probabilities.shape[1])]
 
-    def questions(row: int) -> Iterator[tuple[int, int]]:
-        """New pairs for `row`: with the surest row of each likely cluster, then the next surest."""
-        likeliest = np.argsort(-probabilities[row], kind="stable")
-        for partners in itertools.zip_longest(*(anchors[cluster] for cluster in likeliest)):
-            for partner in partners:
-                if partner is not None and partner != row:
-                    key = int(min(row, partner) * n_rows + max(row, partner))
-                    if key not in asked:
-                        asked.add(key)
-                        yield row, partner
+    def pairs(row: int) -> Iterator[Pair]:
+        clusters = np.argsort(-probabilities[row], kind="stable")
+        for partners in itertools.zip_longest(*(anchors[cluster] for cluster in clusters)):
+            yield from ((row, partner) for partner in partners if partner is not None)
 
-    # Two labelled rows need no question, so every new pair has a row without a label.
-    open_rows = (questions(row) for row in doubtful[~labelled[doubtful]])
-    return np.array(list(itertools.islice(_in_turn(open_rows), n)), np.int64).reshape(-1, 2)
+    for row in doubtful:
+        if row not in labelled:
+            same = max(likeliest[row], 0.5)
+            yield _Doubt(_ROWS_MOVED_BY_A_ROW / len(doubtful) * same * (1 - same), pairs(row))
 
 
-def _in_turn(sources: Iterator[Iterator[tuple[int, int]]]) -> Iterator[tuple[int, int]]:
+def _in_turn(sources: Iterator[Iterator[Pair]]) -> Iterator[Pair]:
     """One pair from each source, again and again, until all have run dry."""
     while True:
         alive = []

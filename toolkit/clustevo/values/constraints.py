@@ -155,6 +155,10 @@ class Constraints:
         rows = np.flatnonzero(classes >= 0)
         return rows, canonical(classes[rows])
 
+    def named_rows(self) -> Ints:
+        """The rows that some pair or partial label speaks of, in ascending order."""
+        return np.union1d(self.pairs, self.labelled_rows()[0])
+
     def distinct_links(self) -> tuple[Ints, Floats, Ints]:
         """Each two different rows that weighted pairs join, their vote, and each pair's link.
 

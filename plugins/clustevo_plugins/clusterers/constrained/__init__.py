@@ -6,6 +6,7 @@ from clustevo import Register, hookimpl
 @hookimpl
 def register_clusterers(register: Register) -> None:
     register("constrained-gmm", f"{__name__}.gmm.clusterer:ConstrainedMixture")
+    register("constrained-linkage", f"{__name__}.linkage:ConstrainedLinkage")
     register("constrained-spectral", f"{__name__}.spectral:ConstrainedSpectral")
     register("cop-kmeans", f"{__name__}.cop_kmeans:CopKMeans")
     register("cvqe", f"{__name__}.cvqe:CVQE")
