@@ -11,4 +11,5 @@ def register_clusterers(register: Register) -> None:
     register("cop-kmeans", f"{__name__}.cop_kmeans:CopKMeans")
     register("cvqe", f"{__name__}.cvqe:CVQE")
     register("lcvqe", f"{__name__}.cvqe:LCVQE")
+    register("mpck-means", f"{__name__}.mpck_means:MPCKMeans")
     register("pck-means", f"{__name__}.pck_means:PCKMeans")

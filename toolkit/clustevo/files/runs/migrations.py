@@ -38,6 +38,7 @@ def _added_after_1(fitted: Fitted) -> Fitted:
     }
     if isinstance(predictor, Mixture):
         points = added["reference_points_"] = _simulated(predictor, np.bincount(fitted["labels_"]))
+        added["reference_rows_"] = None
     else:
         points = predictor.atlas.points
     return added | {"donors_": _donors(scaling, points, width)}

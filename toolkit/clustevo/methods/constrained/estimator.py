@@ -2,6 +2,7 @@
 
 from typing import Any, Self
 
+import attrs
 import numpy as np
 from numpy.random import Generator, RandomState
 from numpy.typing import ArrayLike
@@ -31,7 +32,7 @@ from clustevo.values.search import SearchResult, SearchSpace
 # The attributes that are worked out on first use.
 _DEFERRED = (
     *("confidence_", "probabilities_", "suspicion_", "error_rate_"),
-    *("predictor_", "reference_points_"),
+    *("predictor_", "reference_rows_", "reference_points_"),
 )
 
 
@@ -81,7 +82,8 @@ class ConstrainedClustering(ClusteringEstimator):
     failures_ : Why each of the clusterer's failed attempts failed, as text.
     representation_ : The name of the representation that won.
     columns_, donors_, scaling_, predictor_ : What `predict` applies, in this order.
-    reference_points_ : Up to 2,000 fitted rows' coordinates, by which `outlier_score` judges.
+    reference_rows_, reference_points_ : Up to 2,000 fitted rows and their coordinates, by which
+        `outlier_score` and `suggest` judge.
 
     Examples
     --------
@@ -175,7 +177,9 @@ class ConstrainedClustering(ClusteringEstimator):
             candidates = candidates_for(data, self.representations, self.scale)
             winner, fit = choose_representation(candidates, data, clusterer, n_clusters, start)
             fit = self._cluster(winner.sample, clusterer, fit, start, rng, report)
-            posterior = Posterior(winner.sample, fit.labels, fit.model)
+            sample = winner.sample
+            sample = sample if data.is_whole else attrs.evolve(sample, rows=data.origins)
+            posterior = Posterior(sample, fit.labels, fit.model)
             posterior = _with_pairs_kept(posterior, groups, rng)
             posterior = _with_sizes_kept(posterior, limits, groups, rng)
         self.representation_, self.scaling_ = winner.name, winner.transform
@@ -235,7 +239,9 @@ class ConstrainedClustering(ClusteringEstimator):
         return np.asarray(self.reference_points_)
 
     def _questions(self, n: int) -> Ints:
-        return suggest_pairs(self.probabilities_, self.constraints_, n)
+        rows = self.reference_rows_  # A run of format version 1 has none.
+        points = None if rows is None else self.reference_points_
+        return suggest_pairs(self.probabilities_, self.constraints_, n, points, rows)
 
 
 def _with_pairs_kept(found: Posterior, groups: LinkedGroups | None, rng: Generator) -> Posterior:

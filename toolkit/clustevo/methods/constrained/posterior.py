@@ -57,8 +57,21 @@ class Posterior:
         return self.beliefs.error_rate
 
     @functools.cached_property
+    def reference_rows_(self) -> Ints:
+        return self.sample.rows[self._references]
+
+    @functools.cached_property
     def reference_points_(self) -> Floats:
-        return self.sample.X[_drawn(len(self.sample), _MOST_REFERENCES)]
+        return self.sample.X[self._references]
+
+    @functools.cached_property
+    def _references(self) -> Ints:
+        """A draw, with the rows that hints name if they are few."""
+        if len(self.sample) <= _MOST_REFERENCES:
+            return np.arange(len(self.sample))
+        named = self.sample.constraints.named_rows()
+        named = named if 4 * len(named) <= _MOST_REFERENCES else named[:0]
+        return np.union1d(named, _drawn(len(self.sample), _MOST_REFERENCES - len(named)))
 
 
 def model_of(X: Floats, labels: Labels) -> Mixture:

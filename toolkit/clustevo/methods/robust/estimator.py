@@ -207,7 +207,8 @@ class RobustClustering(ClusteringEstimator):
     def _questions(self, n: int) -> Ints:
         rows, firsts = np.unique(self.representatives_, return_index=True)
         asked = self.constraints_.take(rows, len(self.labels_))
-        return np.asarray(rows[suggest_pairs(self.support_[firsts], asked, n)])
+        points = self._reference_points()[firsts]
+        return np.asarray(rows[suggest_pairs(self.support_[firsts], asked, n, points)])
 
     def _renumber(self, order: Ints) -> None:
         super()._renumber(order)
