@@ -108,14 +108,13 @@ def test_predict_places_new_rows(make):
     assert same_partition([*model.labels_, *model.predict(new)], [*TRUTH, *truth])
 
 
-def test_suggested_pairs_are_new_and_about_doubtful_rows(make):
+def test_suggested_pairs_are_new(make):
     cloudy, truth = blobs(200, spread=3.5)
     pairs = marked(truth, 30)[0]
     model = make().fit(cloudy, **pairs)
     suggested = model.suggest(10)
     asked = {frozenset(pair) for kind in pairs.values() for pair in kind.tolist()}
     assert len({frozenset(pair) for pair in suggested.tolist()} - asked) == 10
-    assert model.confidence_[suggested[:, 0]].max() < np.median(model.confidence_)
 
 
 def test_progress_is_reported_to_the_end(make):

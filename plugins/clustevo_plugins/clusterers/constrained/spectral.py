@@ -51,7 +51,9 @@ class ConstrainedSpectral(Spectral):
         # Counts within a factor of two share their directions and their tree.
         for _, octave in itertools.groupby(sorted(cluster_counts), lambda k: (k - 1).bit_length()):
             counts = list(octave)
-            points = _discriminants(self._features(sample, counts[-1]), links, votes, counts[-1] + 1)
+            points = _discriminants(
+                self._features(sample, counts[-1]), links, votes, counts[-1] + 1
+            )
             # Angles suit clusters of like sizes, and lengths a small cluster beside a large one.
             angles = np.column_stack([points, np.full(len(points), 0.5)])
             angles /= np.linalg.norm(angles, axis=1, keepdims=True)
@@ -68,7 +70,7 @@ class ConstrainedSpectral(Spectral):
         modes, roughness = sample.shared(key, lambda: self._modes(sample, n_modes))
         modes = modes / np.sqrt(roughness + roughness[min(n_clusters, len(roughness) - 1)])
         components = sample.principal_components(_AXES)
-        components = components / components.std(axis=0) ** _WHITENING
+        components = components / components.std(axis=0).clip(1e-300) ** _WHITENING
         return np.column_stack([_LINEAR_WEIGHT * _unit(components), _unit(modes)])
 
     def _modes(self, sample: Sample, count: int) -> tuple[Floats, Floats]:
