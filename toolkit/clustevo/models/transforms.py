@@ -83,7 +83,7 @@ class NearestFitted:
     def transform(self, data: Any) -> Floats:
         """A (rows, axes) array. A row that lists none lies at the origin."""
         if not is_sparse(data):
-            return self.coordinates.take(np.argmin(data, axis=1), axis=0)
+            return np.asarray(self.coordinates[np.argmin(data, axis=1)])
         graph = data.tocsr()
         counts = np.diff(graph.indptr)
         order = np.lexsort((graph.data, np.repeat(np.arange(len(counts)), counts)))
