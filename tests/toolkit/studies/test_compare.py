@@ -8,7 +8,7 @@ import textwrap
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import sparse, stats
 from sklearn import metrics
 from sklearn.cluster import DBSCAN, KMeans
 from sklearn.datasets import load_wine
@@ -53,6 +53,28 @@ def test_a_method_keeps_its_own_k_when_asked_or_without_truth():
     [row] = compare({"line": LINE[0]}, {"k": KMeans(4)}, 1).rows
     assert row["n_clusters"] == 4
     assert math.isnan(row["ari"])
+
+
+def test_every_kind_of_method_takes_categories_and_empty_cells():
+    frame = pd.DataFrame({"x": [0, 0.1, np.nan, 1, 1.1, 1.2], "town": list("pppqqq")})
+    methods = {"ours": ConstrainedClustering(), "scikit": KMeans(), "bare": "ward"}
+
+    def measures(model, _):
+        return {"columns": getattr(model, "n_features_in_", 0)}
+
+    study = compare({"towns": (frame, LINE[1])}, methods, 1, measures=measures)
+    assert (study.column("ari"), study.column("columns")) == ([1, 1, 1], [2, 3, 0])
+
+
+@pytest.mark.parametrize("kind", [np.asarray, sparse.csr_array])
+def test_a_data_set_s_metric_reaches_every_kind_of_method(kind):
+    lengths, truth = np.tile([1, 2, 300.0], 8)[:, None], np.arange(24) % 2
+    rays = kind(lengths * (np.eye(2)[truth] + 1 + np.arange(24)[:, None] / 200))
+    methods = {"ours": ConstrainedClustering(), "scikit": KMeans(), "bare": "ward"}
+    datasets = {metric: Dataset(rays, truth, metric=metric) for metric in ("cosine", "euclidean")}
+    perfect = [ari == 1 for ari in compare(datasets, methods, 1).column("ari")]
+    assert perfect[:3] == [True] * 3
+    assert perfect[4:] == [False] * 2
 
 
 def test_a_method_s_noise_joins_the_nearest_cluster():
@@ -138,7 +160,7 @@ def test_intervals_are_student_s_over_seeds_or_over_data_sets():
         ({"methods": {"k": KMeans}}, "an instance"),
         ({"datasets": {}}, "at least one data set"),
         ({"datasets": {"odd": (LINE[0], [0, 1])}}, "'odd': The truth needs one class"),
-        ({"datasets": {"odd": [[0], [np.nan]]}}, "'odd': .*NaN"),
+        ({"datasets": {"odd": [[0], [np.inf]]}}, "'odd': .*inf"),
         ({"true_k": False}, "needs a number of clusters"),
         ({"pairs": RandomPairs(16)}, "16 pairs from 6 rows"),
         ({"pairs": 16}, "must be a RandomPairs"),

@@ -15,7 +15,7 @@ FAR = 3.0
 """Above this outlier score, a row lies far from everything that was fitted."""
 
 _SHARED = 0.25  # To inherit an id, this share of the earlier or the present cluster must be common.
-_DIGESTED_CELLS = 1 << 18
+_DIGESTED_CELLS = 1 << 13
 
 
 class Reference(NamedTuple):
@@ -54,7 +54,7 @@ def digest(data: Any) -> str:
     """A digest of an array's or CSR matrix's shape and of evenly spaced rows, to know it again."""
     n_rows, n_columns = data.shape
     rows = dense(data[:: min(1 + n_rows * n_columns // _DIGESTED_CELLS, n_rows)])
-    cells = np.nan_to_num(rows.astype(np.float64) + 0.0)  # One bit pattern for 0, and for NaN.
+    cells = rows.astype(np.float64) + 0.0  # Adding zero turns -0.0 into 0.0.
     return f"{n_rows}x{n_columns}:{hashlib.sha256(cells.tobytes()).hexdigest()[:32]}"
 
 

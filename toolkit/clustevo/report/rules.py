@@ -121,7 +121,8 @@ def _search(
         masses, chosen = (weights[open_rows] * inside[open_rows], weights[open_rows]), None
         for column in columns:
             n_values, codes = len(column.distinct), column.codes[open_rows]
-            own, every = (1.0 * np.bincount(codes, mass, n_values)[:n_values] for mass in masses)
+            sums = np.array([np.bincount(codes, mass, n_values) for mass in masses], np.float64)
+            own, every = sums[:, :n_values]
             tally = _Tally(
                 own, every, either * hits, either * taken + emphasis * size, 1 + emphasis
             )

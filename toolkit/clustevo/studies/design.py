@@ -5,21 +5,26 @@ from typing import Any, Self
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_array
 
 from clustevo.errors import InputError
 from clustevo.kit import fields
-from clustevo.kit.arrays import ABSENT, Bools, Floats, Ints, Labels, frozen_floats, frozen_ints
+from clustevo.kit.arrays import ABSENT, Bools, Ints, Labels, frozen_floats, frozen_ints, is_sparse
+from clustevo.methods.frames import column_names, read_numbers
 from clustevo.values.constraints import Constraints
 
 _PAIRS_STREAM = 1  # Keeps the pairs independent of a method that is seeded with the same number.
 
 
-def _data(X: ArrayLike) -> Floats:
-    try:
-        return frozen_floats(check_array(X, dtype=np.float64, input_name="X"))
-    except (TypeError, ValueError) as error:
-        raise InputError(f"A data set must be a table of finite numbers. {error}") from error
+def _data(X: Any) -> Any:
+    """Plain numbers as a read-only array; any other table as it is."""
+    numbers = read_numbers(X)
+    if numbers is None:
+        return X if column_names(X) else np.asarray(X, object)
+    return numbers if is_sparse(numbers) else frozen_floats(numbers)
+
+
+def _matrix(X: Any) -> Any:
+    return X if is_sparse(X) else frozen_floats(X)
 
 
 @attrs.frozen(eq=False)
@@ -28,26 +33,28 @@ class Dataset:
 
     Attributes
     ----------
-    X : (rows, columns) array.
+    X : An array, a sparse matrix, or a table that may have categories and empty cells.
     truth : The true class of each row, as numbers or text. None or NaN where it is unknown.
     noise : The class that marks noise. Such rows are clustered, but not scored.
     n_clusters : The true number of clusters, if not that of the classes.
     constraints : Constraints to use in a study that draws none.
+    metric : "euclidean", or "cosine" if only the rows' directions count.
     """
 
-    X: Floats = attrs.field(converter=_data)
+    X: Any = attrs.field(converter=_data)
     truth: ArrayLike | None = None
     noise: object = attrs.field(default=None, kw_only=True)
     n_clusters: int | None = fields.integer(None, low=1)
     constraints: Constraints = attrs.field(factory=Constraints, kw_only=True)
+    metric: str = fields.choice("euclidean", "cosine")
 
     def __attrs_post_init__(self) -> None:
-        if self.truth is not None and np.shape(self.truth) != (len(self.X),):
+        if self.truth is not None and np.shape(self.truth) != (self.X.shape[0],):
             raise InputError(
-                f"The truth needs one class for each of the {len(self.X)} rows, "
+                f"The truth needs one class for each of the {self.X.shape[0]} rows, "
                 f"not shape {np.shape(self.truth)}."
             )
-        self.constraints.check(len(self.X))
+        self.constraints.check(self.X.shape[0])
 
     @classmethod
     def of(cls, given: Any) -> Self:
@@ -59,7 +66,7 @@ class Dataset:
     def classes(self) -> Labels:
         """The classes numbered from 0, with ABSENT for noise and for the unknown."""
         if self.truth is None:
-            return frozen_ints(np.full(len(self.X), ABSENT))
+            return frozen_ints(np.full(self.X.shape[0], ABSENT))
         numbers: dict[object, int] = {}
         return frozen_ints(
             [
@@ -115,20 +122,25 @@ class Trial:
     Attributes
     ----------
     dataset : The data set's name.
-    X : Its rows, z-scored if the study says so.
+    X : Its rows as finite numbers, dense or sparse: categories as indicators, empty cells filled,
+        z-scored if the study says so, and of length 1 for the cosine metric.
     truth : Classes from 0, and −1 for a row that is not scored.
     n_clusters : The true number of clusters, or None where a method keeps its own.
     constraints : The pairs, must-links first.
     flipped : Which pairs the study made wrong.
+    table, metric : What clustevo's estimators get instead: the rows as given, unless they were
+        z-scored; and the data set's metric.
     """
 
     dataset: str
     seed: int
-    X: Floats = attrs.field(converter=frozen_floats)
+    X: Any = attrs.field(converter=_matrix)
     truth: Labels = attrs.field(converter=frozen_ints)
     n_clusters: int | None
     constraints: Constraints
     flipped: Bools
+    table: Any = attrs.Factory(lambda self: self.X, takes_self=True)
+    metric: str = "euclidean"
 
     @property
     def must_link(self) -> Ints:

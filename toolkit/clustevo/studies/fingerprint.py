@@ -10,6 +10,7 @@ from pathlib import Path
 
 import joblib
 import numpy as np
+from scipy import sparse
 
 from clustevo.errors import ClustevoError
 from clustevo.registry.active import active_registry
@@ -34,6 +35,8 @@ def _essence(value: object, enclosing: tuple[int, ...]) -> object:
         return value
     if isinstance(value, np.ndarray | os.PathLike):
         return joblib.hash(value)
+    if isinstance(value, sparse.csr_array | sparse.csr_matrix):
+        return joblib.hash([value.data, value.indices, value.indptr])
     return [_essence(part, (*enclosing, id(value))) for part in _parts(value)]
 
 

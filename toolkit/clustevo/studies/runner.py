@@ -7,11 +7,13 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.preprocessing import normalize
 
 from clustevo.errors import InputError
-from clustevo.kit.arrays import Floats, Labels
+from clustevo.kit.arrays import Labels, is_sparse
 from clustevo.methods.parallel import in_parallel
 from clustevo.methods.progress import Progress, silent
+from clustevo.methods.table import fit_table
 from clustevo.models.scaling import Scaling
 from clustevo.registry.active import active_registry, use_registry
 from clustevo.registry.catalogue import Registry
@@ -68,7 +70,7 @@ def compare(
     cases = [_case(name, given, true_k, zscore, pairs) for name, given in datasets.items()]
     _check_components(named, cases)
 
-    case_keys = {case.name: fingerprint(*case) for case in cases}
+    case_keys = {case.name: fingerprint(*case._replace(table=None)) for case in cases}
     method_keys = {name: fingerprint(name, method, measures) for name, method in named.items()}
     plan = {
         f"{case_keys[case.name]} {method_keys[name]} {seed}": (case, name, seed)
@@ -99,7 +101,9 @@ class _Case(NamedTuple):
     """A data set, prepared as the study asks."""
 
     name: str
-    X: Floats
+    X: Any
+    table: Any
+    metric: str
     classes: Labels
     n_clusters: int | None
     pairs: RandomPairs | Constraints
@@ -109,7 +113,8 @@ class _Case(NamedTuple):
             constraints, flipped = self.pairs.draw(self.classes, seed)
         else:
             constraints, flipped = self.pairs, np.zeros(len(self.pairs), bool)
-        return Trial(self.name, seed, self.X, self.classes, self.n_clusters, constraints, flipped)
+        known = self.classes, self.n_clusters, constraints, flipped
+        return Trial(self.name, seed, self.X, *known, self.table, self.metric)
 
 
 def _case(name: str, given: Any, true_k: bool, zscore: bool, pairs: RandomPairs | None) -> _Case:
@@ -118,11 +123,18 @@ def _case(name: str, given: Any, true_k: bool, zscore: bool, pairs: RandomPairs 
         classes = dataset.classes()
         if pairs is not None:
             pairs.size(classes)
+        X, table = fit_table(dataset.X, dataset.metric)[0].X, dataset.X
+        if zscore and is_sparse(X):
+            raise InputError("Sparse rows cannot be z-scored. Leave zscore off.")
     except InputError as error:
         raise InputError(f"Data set {name!r}: {error}") from error
-    X = Scaling.standard(dataset.X).transform(dataset.X) if zscore else dataset.X
+    if zscore:
+        X = table = Scaling.standard(X).transform(X)
+    if dataset.metric == "cosine":
+        X = normalize(X)
     n_clusters = dataset.n_clusters or int(classes.max()) + 1 or None
-    return _Case(name, X, classes, n_clusters if true_k else None, pairs or dataset.constraints)
+    known = classes, n_clusters if true_k else None, pairs or dataset.constraints
+    return _Case(name, X, table, dataset.metric, *known)
 
 
 def _task(

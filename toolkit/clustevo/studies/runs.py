@@ -10,8 +10,9 @@ from sklearn import metrics
 from sklearn.utils.validation import has_fit_parameter
 
 from clustevo.errors import InputError
-from clustevo.kit.arrays import ABSENT, Labels
+from clustevo.kit.arrays import ABSENT, Labels, dense, is_sparse
 from clustevo.kit.partitions import canonical
+from clustevo.methods.base import ClusteringEstimator
 from clustevo.registry.entries import cause_of
 from clustevo.registry.guards import without_noise
 from clustevo.registry.resolve import resolve_clusterer
@@ -51,10 +52,15 @@ def _fit(method: Any, trial: Trial) -> tuple[Any, Any]:
     """The fitted model, or else the labels; and the labels."""
     if is_scikit_clusterer(method):
         model = configured(method, trial.n_clusters, trial.seed)
-        return model, model.fit_predict(trial.X.copy(), **_constraint_arguments(model, trial))
+        if isinstance(model, ClusteringEstimator):
+            data = trial.table
+            model.metric = trial.metric if model.metric == "euclidean" else model.metric
+        else:
+            data = trial.X.copy()  # Some estimators work in place.
+        return model, model.fit_predict(data, **_constraint_arguments(model, trial))
     if is_component(method):
         sample, rng = (
-            Sample(trial.X, constraints=trial.constraints),
+            Sample(dense(trial.X), constraints=trial.constraints),
             np.random.default_rng(trial.seed),
         )
         labels = resolve_clusterer(method).cluster(sample, trial.n_clusters or 1, rng)
@@ -81,11 +87,13 @@ def _partition(returned: Any, trial: Trial) -> Labels:
     labels = np.asarray(returned)
     if labels.shape != trial.truth.shape or labels.dtype.kind not in "iub":
         raise InputError(
-            f"Expected {len(trial.X)} integer labels, not {labels.dtype} of shape {labels.shape}."
+            f"Expected {len(trial.truth)} integer labels, "
+            f"not {labels.dtype} of shape {labels.shape}."
         )
     if labels.max() < 0:
         raise InputError("Every row was labelled as noise.")
-    return without_noise(canonical(labels), Sample(trial.X))
+    labels = canonical(labels)
+    return without_noise(labels, Sample(dense(trial.X))) if labels.min() < 0 else labels
 
 
 def _scores(labels: Labels, trial: Trial) -> Row:
@@ -96,7 +104,7 @@ def _scores(labels: Labels, trial: Trial) -> Row:
         compared = trial.truth[scored], labels[scored]
         scores["ari"] = float(metrics.adjusted_rand_score(*compared))
         scores["nmi"] = float(metrics.normalized_mutual_info_score(*compared))
-    if 1 < scores["n_clusters"] < len(labels):
+    if 1 < scores["n_clusters"] < len(labels) and not is_sparse(trial.X):
         # The index ignores units, but scikit-learn takes distances near 1e-8 for zero.
         centred = trial.X - trial.X.mean(axis=0)
         unitless = centred / (np.abs(centred).max() or 1)

@@ -29,18 +29,30 @@ def from_file(
     id: str | None = None,
     columns: Sequence[str] = (),
     exclude: Sequence[str] = (),
-    missing: str = "error",
+    categories: Sequence[str] = (),
+    missing: str = "keep",
+    metric: str = "euclidean",
     constraints: Path | None = None,
     n_clusters: int | None = None,
 ) -> tuple[Dataset, list[str]]:
     """The data set, and what the user should know about how it was read."""
-    table = read_table(path, id=id, truth=truth, columns=columns, exclude=exclude, missing=missing)
+    table = read_table(
+        path,
+        id=id,
+        truth=truth,
+        columns=columns,
+        exclude=exclude,
+        categories=categories,
+        missing=missing,
+    )
     left_out = ", ".join(f"{name} ({why})" for name, why in table.unused.items())
-    size = f"{len(table.X)} rows and {len(table.features)} features."
+    size = f"{table.X.shape[0]} rows and {len(table.features)} features."
     notes = [f"{size} Not features: {left_out}." if left_out else size, *table.notes]
     pairs = Constraints()
     if constraints is not None:
         read = read_pairs(constraints, table)
         pairs, notes = read.constraints, [*notes, *read.notes]
-    dataset = Dataset(table.X, table.truth, n_clusters, noise=ABSENT, constraints=pairs)
+    dataset = Dataset(
+        table.X, table.truth, n_clusters, noise=ABSENT, constraints=pairs, metric=metric
+    )
     return dataset, [f"{table.source}: {note}" for note in notes]

@@ -17,6 +17,7 @@ from clustevo.studies.sources import bundled, from_file
 
 _ESTIMATORS = {"robust": "RobustClustering", "constrained": "ConstrainedClustering"}
 _SCIKIT = "sklearn:"
+_NAME_LISTS = ("columns", "exclude", "categories")
 
 # The keys that each table may have, and their types.
 _Schema = Mapping[str, tuple[type, ...]]
@@ -30,8 +31,8 @@ _STUDY: _Schema = {
 }
 _PAIRS: _Schema = {"count": (int,), "per_row": (float, int), "flip": (float, int)}
 _DATASET: _Schema = {
-    **dict.fromkeys(["path", "truth", "id", "missing", "constraints"], (str,)),
-    **dict.fromkeys(["columns", "exclude"], (list,)),
+    **dict.fromkeys(["path", "truth", "id", "missing", "metric", "constraints"], (str,)),
+    **dict.fromkeys(_NAME_LISTS, (list,)),
     "n_clusters": (int,),
 }
 
@@ -68,7 +69,7 @@ def _dataset(spec: Any, folder: Path) -> tuple[Dataset, list[str]]:
         )
     _check(spec, _DATASET, required=("path",))
     paths = {key: folder / spec[key] for key in ("path", "constraints") if key in spec}
-    names = {key: list(map(str, spec[key])) for key in ("columns", "exclude") if key in spec}
+    names = {key: list(map(str, spec[key])) for key in _NAME_LISTS if key in spec}
     arguments: dict[str, Any] = spec | paths | names
     return from_file(**arguments)
 
