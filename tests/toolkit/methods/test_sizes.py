@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
 from clustevo import (
+    ConstrainedClustering,
     Constraints,
     ImpossibleConstraintsError,
     InputError,
@@ -131,3 +132,14 @@ def test_a_group_above_max_size_is_named():
 def test_limits_that_cannot_be_kept_are_refused(low, high, cause):
     with pytest.raises(InputError, match=cause):
         SizeLimits.of(low, high, 100, 3)
+
+
+@pytest.mark.parametrize("hard", [False, True])
+def test_the_estimator_keeps_the_limits(hard):
+    X, truth = blobs(240, spread=3)
+    rows = np.flatnonzero((truth != 0) | (np.arange(240) < 90))
+    pairs = marked(truth[rows], 30)[0]
+    model = ConstrainedClustering(3, min_size=55, max_size=70, hard=hard, random_state=0)
+    sizes = np.bincount(model.fit(X[rows], **pairs).labels_)
+    assert np.bincount(truth[rows]).min() < 55 <= sizes.min() <= sizes.max() <= 70
+    assert not (hard and model.violated_.any())

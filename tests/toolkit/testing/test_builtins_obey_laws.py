@@ -2,6 +2,7 @@ from types import SimpleNamespace
 
 import numpy as np
 from sklearn.cluster import AgglomerativeClustering
+from sklearn.preprocessing import StandardScaler
 
 import clustevo
 from clustevo.testing import parametrize_with_laws
@@ -43,8 +44,8 @@ class RandomCosines:
         return SimpleNamespace(transform=lambda rows: np.cos(rows @ waves + phases))
 
 
-@parametrize_with_laws("representation", RandomCosines())
-def test_a_random_nonlinear_representation(component, law):
+@parametrize_with_laws("representation", RandomCosines(), StandardScaler())
+def test_a_random_nonlinear_representation_and_one_of_scikit_learn(component, law):
     law.check(component, max_examples=10)
 
 

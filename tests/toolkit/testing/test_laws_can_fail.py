@@ -138,7 +138,7 @@ BROKEN = {
     ("optimizer", "no-worse-than-seeds"): optimizer(ignores_seeds),
     ("optimizer", "keeps-best"): optimizer(forgets_all_but_the_start),
     ("optimizer", "history-never-rises"): misreporting(history=lambda result: result.history[::-1]),
-    ("representation", "inputs-unchanged"): representation(lambda rows: rows.sort()),
+    ("representation", "inputs-unchanged"): SimpleNamespace(fit=lambda data, rng: data.sort()),
     ("representation", "valid-coordinates"): representation(lambda rows: rows @ rows.T),
     ("representation", "same-seed"): representation(lambda rows: rows + next(calls)),
     ("representation", "batch-equals-single"): representation(lambda rows: rows - rows.mean(0)),

@@ -11,6 +11,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from clustevo.kit.arrays import Floats, Labels, frozen_floats
+from clustevo.models.scaling import WIDE_COLUMNS
 from clustevo.protocols.components import Transform
 from clustevo.registry.representations import GuardedRepresentation
 from clustevo.testing import strategies
@@ -61,7 +62,7 @@ def _planted(draw: st.DrawFn) -> Example:
 
 
 def inputs_unchanged(representation: GuardedRepresentation, example: Example) -> None:
-    """The data is left as it was, by `fit` and by `transform`."""
+    """The data is left as it was."""
     require_unchanged(example, partial(example.placed, representation))
 
 
@@ -96,9 +97,9 @@ def keeps_clusters(representation: GuardedRepresentation, example: Example) -> N
 
 
 def takes_sparse(representation: GuardedRepresentation, example: Example) -> None:
-    """With `accepts_sparse`, a CSR matrix gets dense, finite coordinates."""
+    """With `accepts_sparse`, a wide CSR matrix gets dense, finite coordinates."""
     if getattr(representation.component, "accepts_sparse", False):
-        matrix = sparse.csr_array(example.X)
+        matrix = sparse.csr_array(np.pad(example.X, [(0, 0), (0, WIDE_COLUMNS)]))
         _coordinates(representation.fit(matrix, default_rng(example.seed)), matrix)
 
 
