@@ -7,29 +7,31 @@ more clumped than reference rows with the same margins and correlations. `docs/t
 
 import math
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from numpy.random import Generator
 
 from clustevo.kit.arrays import Bools, Floats
 from clustevo.kit.dependence import Dependence
-from clustevo.kit.discrete import binary_columns, is_few_valued, jittered
+from clustevo.kit.discrete import MOST_VARIABLES, binary_columns, is_few_valued, jittered
 from clustevo.kit.margins import bell_shaped, normal_scores, straightened
 from clustevo.kit.neighbours import nearest
 from clustevo.kit.projection import principal_components
 from clustevo.methods.robust import valleys
 from clustevo.methods.robust.repeats import thin_repeats
 
-_LEAST_ROWS, _ROWS_FOR_BELLS, _ROWS_FOR_CLUMPING = 6, 15, 50
+_LEAST_ROWS, _ROWS_FOR_BELLS, _ROWS_FOR_CLUMPING = 6, range(15, 250), 50
 _CELLS, _FEWEST_DRAWN = 300_000, 700  # Of wide data, a draw of rows is tested.
 _VALLEY_ROWS, _CLUMPING_ROWS = 2_000, 1_000
 _COMPONENTS = 10
 _UNLIKE_SPREADS = 2.0
 _HEAP = 0.04
+_ANSWERS_PER_TOTAL = 8  # With fewer, a further total shows the gaps of single answers.
 
 # The bars. `benchmarks.structure` measures how often tables without clusters pass one of them.
 _VALLEY = 2.65
-_VALLEY_IN_COLUMN = 3.4
+_VALLEY_IN_COLUMN, _VALLEY_IN_TOTAL = 3.4, 3.1
 _ISOLATION = 3.0
 _CLUMPING = 0.85
 _ASSOCIATION = 0.3
@@ -85,6 +87,12 @@ def signs_of_structure(X: Floats, rng: Generator) -> Iterator[tuple[str, float]]
         if n_columns > 1 and n_rows >= _ROWS_FOR_CLUMPING:
             scores = normal_scores(bells[:_CLUMPING_ROWS], rng) * unit
             yield "clumping", 4 * (_clumping(scores, rng) - _CLUMPING)
+    if (n_few := int((~measured).sum())) > 1:
+        totals = bell_shaped(_totals(X, bells, measured, rng))[:_VALLEY_ROWS]
+        for count in range(min(totals.shape[1], 1 + n_few // _ANSWERS_PER_TOTAL)):
+            found = valleys.valleys_between_cells(totals[:, : count + 1].copy(), rng)
+            surest = max(valley for _, valley, _ in islice(found, 2 * count + 2))
+            yield "total", surest - _VALLEY_IN_TOTAL - 0.5 * count
     yield "column", valleys.valley_in_columns(bells) - _VALLEY_IN_COLUMN - 0.1 * math.log(n_columns)
     for unit in units:
         components = principal_components(plain * unit, 5)
@@ -97,8 +105,8 @@ def _valley_bar(n_rows: int, n_components: int, n_cells: int, gain: float) -> fl
 
     A few rows can never show a valley surely, so cells that are compact bells need less of one.
     """
-    luck = 0.3 * min(n_rows / 1_000, 1) + 0.17 * n_components + 0.42 * math.log(n_cells)
-    return _VALLEY + luck - 1.5 * min(max(gain, 0), 1) * (n_rows >= _ROWS_FOR_BELLS)
+    luck = 0.7 * min(n_rows / _VALLEY_ROWS, 1) + 0.17 * n_components + 0.42 * math.log(n_cells)
+    return _VALLEY + luck - 1.5 * min(max(gain, 0), 1) * (n_rows in _ROWS_FOR_BELLS)
 
 
 def _association_of_categories(X: Floats, dependence: Dependence) -> float:
@@ -119,13 +127,26 @@ def _without_ties(X: Floats, rng: Generator) -> tuple[Floats, Bools]:
     Rounded columns are jittered. Those with few values, or a heap on one, keep only their order.
     """
     untied, measured = X.copy(), np.ones(X.shape[1], bool)
+    is_wide = X.shape[1] > MOST_VARIABLES  # No one column's shape can matter then.
     for column in np.flatnonzero((np.diff(np.sort(X, axis=0), axis=0) == 0).any(axis=0)):
-        if is_few_valued(X[:, column]) or _has_heap(X[:, column]):
+        if is_wide or is_few_valued(X[:, column]) or _has_heap(X[:, column]):
             measured[column] = False
         else:
             untied[:, column] = jittered(X[:, column], rng)
     untied[:, ~measured] = normal_scores(X[:, ~measured], rng)
     return (untied - untied.mean(axis=0)) / untied.std(axis=0), measured
+
+
+def _totals(X: Floats, bells: Floats, measured: Bools, rng: Generator) -> Floats:
+    """The leading components, each jittered by the largest step that one answer makes in it.
+
+    That blurs a total over many answers far less than jittering every answer does.
+    """
+    scores = np.where(measured, bells, (X - X.mean(axis=0)) / X.std(axis=0))
+    steps = np.diff(np.sort(scores, axis=0), axis=0).max(axis=0) * ~measured
+    totals = principal_components(scores, 3)
+    loadings = scores.T @ totals / (totals**2).sum(axis=0)
+    return totals + np.abs(loadings.T * steps).max(axis=1) * (rng.random(totals.shape) - 0.5)
 
 
 def _has_heap(column: Floats) -> bool:
@@ -146,7 +167,7 @@ def _clumping(scores: Floats, rng: Generator) -> float:
     components = principal_components(scores, min(max(len(scores) // 10, 2), _COMPONENTS))
     draws = (rng.normal(size=components.shape) for _ in range(2))
     reference = np.mean([_log_spacing(principal_components(each, _COMPONENTS)) for each in draws])
-    return float(reference - _log_spacing(components)) * (components.shape[1] - 1)
+    return float((reference - _log_spacing(components)) * (components.shape[1] - 1))
 
 
 def _log_spacing(components: Floats) -> float:

@@ -1,0 +1,49 @@
+"""How often the default finds clusters that are not there, and misses those that are.
+
+python -m benchmarks.structure FOLDER
+"""
+
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from benchmarks import noise, public
+from benchmarks.tables import show
+from clustevo import RobustClustering
+
+ROWS = (30, 300, 3_000)
+FIRST_SEED = 100  # The test's bars were set on lower seeds.
+
+
+def count_clusters(X, seed: int, metric: str = "euclidean") -> int:
+    return RobustClustering(metric=metric, random_state=seed).fit(X).n_clusters_
+
+
+@click.command()
+@public.folder_argument
+@click.option("--seeds", default=5, help="Tables of each kind and size.")
+def main(folder: Path, seeds: int) -> None:
+    lines: list[list[object]] = [["Rows", "Tables", "Split", "Kinds that were split"]]
+    for n_rows in ROWS:
+        tables = noise.structureless(n_rows, range(FIRST_SEED, FIRST_SEED + seeds))
+        split = Counter(
+            kind for seed, (kind, X) in enumerate(tables) if count_clusters(X, seed) > 1
+        )
+        n_tables = seeds * len(noise.KINDS)
+        kinds = ", ".join(f"{kind} ({count})" for kind, count in split.most_common())
+        lines.append([n_rows, n_tables, f"{split.total() / n_tables:.1%}", kinds])
+    show(f"Tables without clusters, of {len(noise.KINDS)} kinds", lines)
+
+    counts = {name: count_clusters(each.X, 0) for name, each in public.suite(folder).items()}
+    for name, each in public.real(folder).items():
+        counts[name] = count_clusters(each.X, 0, each.metric)
+    missed = [name for name, count in counts.items() if count == 1]
+    show(
+        "Suite and real sets",
+        [["Sets", "Given one cluster", "Which"], [len(counts), len(missed), ", ".join(missed)]],
+    )
+
+
+if __name__ == "__main__":
+    main()
