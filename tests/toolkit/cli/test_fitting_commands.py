@@ -52,7 +52,10 @@ def test_a_dropped_row_keeps_its_place_and_pairs_keep_their_rows(run):
     lines = Path("data.csv").read_text().splitlines()
     Path("gap.csv").write_text("\n".join([lines[0], "gap,,1,k0", *lines[1:]]))
     Path("pairs.txt").write_text(f"ML {A + 1} {B + 1}\nCL {A + 1} {OTHER + 1}\n")
-    assert "--missing" in run("cluster gap.csv", fails=True).stderr
+    assert "--missing" in run("cluster gap.csv --missing error", fails=True).stderr
+    kept = run("cluster gap.csv -k 3")
+    assert "Empty cells: 1, in 1 of 61 rows" in kept.stderr
+    assert same_partition(cells(kept.stdout)[1:], TRUTH)
     result = run("cluster gap.csv --missing drop --constraints pairs.txt")
     first, *rest = cells(result.stdout)
     assert first == ""
@@ -78,7 +81,31 @@ def test_impossible_pairs_are_shown_by_id(run):
 
 def test_partial_labels_need_no_pairs(run):
     result = run("constrained data.csv --partial-labels kind -k 3")
-    assert same_partition(cells(result.stdout), TRUTH)
+    assert cells(result.stdout) == [f"k{kind}" for kind in TRUTH]
+
+
+def test_a_partly_answered_file_of_questions_is_accepted(run):
+    Path("answers.csv").write_text(f"a,b,link\n{A},{B},same\n{A},{C},\n{B},{C},don't know\n")
+    summary = run("constrained data.csv answers.csv -k 3").stderr
+    assert "without an answer are not used: 2 in answers.csv, on lines 3, 4" in summary
+    assert "1 of 1 pair" in summary
+
+
+def test_representations_and_the_consensus_function_are_set_by_name(run):
+    Path("settings.toml").write_text(
+        'representations = ["raw", { name = "sklearn.PCA", n_components = 1 }]\n'
+    )
+    run("cluster data.csv -k 3 --config settings.toml --decision hbgf --out out")
+    model = clustevo.load("out")
+    assert (model.representations[1].n_components, model.decision) == (1, "hbgf")
+    run("constrained data.csv --partial-labels kind -k 3 --representation standard --out other")
+    assert clustevo.load("other").representation_ == "standard"
+
+
+def test_labels_go_to_a_terminal_only_without_out(run, monkeypatch):
+    monkeypatch.setattr("clustevo.cli.fitting.stdout_is_terminal", lambda: True)
+    assert run("cluster data.csv -k 3 --out out").stdout == ""
+    assert len(cells(run("cluster data.csv -k 3").stdout)) == 60
 
 
 def test_predict_matches_columns_by_name(run):
@@ -97,8 +124,9 @@ def test_suggested_pairs_can_be_answered_and_read_back(run):
 
 def test_consensus_reads_text_labels_and_gaps(run):
     Path("members.csv").write_text("item,p,q,r\nu,a,x,\nv,a,x,1\nw,b,,2\nz,b,y,2\n")
-    result = run("consensus members.csv --id item")
-    assert (cells(result.stdout, "id"), cells(result.stdout)) == (list("uvwz"), list("0011"))
+    for options in ("", "--method co-association"):
+        result = run(f"consensus members.csv --id item {options}")
+        assert (cells(result.stdout, "id"), cells(result.stdout)) == (list("uvwz"), list("0011"))
 
 
 def test_a_rerun_gives_the_same_labels(run):

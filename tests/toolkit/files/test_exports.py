@@ -218,7 +218,7 @@ def test_text_is_a_feature_when_asked_for_or_when_there_are_no_numbers(read):
 
 def test_new_rows_have_the_earlier_categories(path):
     path.write_text("SIZE,x\n2.0,1\n7,3\n")
-    table = read_like(path, ["x", "size"], categories=["size"])
+    table = read_like(path, ["x", "size"], kinds=["number", "category"])
     assert table.X.to_pydict() == {"x": [1, 3], "size": ["2", "7"]}
 
 

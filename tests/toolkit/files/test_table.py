@@ -157,6 +157,7 @@ def test_a_sparse_matrix_stays_sparse(tmp_path):
         ("x;y\n1,234;5\n2,500;7\n", "'1,234' may have a decimal comma"),
         ("x\n1,5\n2,25\n", "one column with decimal commas"),
         ("x,y\n1.5 mm,2\n3 mm,4\n", "line 2, column 'x': '1.5 mm' has a unit"),
+        (CLEAN.replace("y\n", "y\n,-,-\n"), "line 2 holds only dashes"),
         ("", "is empty"),
         ("x,y\n", "no rows"),
         ("a,b\nann,2024-01-01\nbob,2024-01-01\n", "no column of numbers or categories"),
@@ -214,7 +215,7 @@ def test_close_calls(saved, content, layout, expected):
     assert read_table(saved(content), layout=layout).X.tolist() == expected
 
 
-WIDE = """n,Patient ID,zip,date,name,x,y,blank,kind
+WIDE = """n,Patient ID,zip,VisitDate,name,x,y,blank,kind
 1,40,00501,45293,a,1.5,9,,p
 2,17,10001,45300,b,2.5,3,,
 3,23,02134,45100,c,0.5,4,,q
@@ -228,7 +229,7 @@ def test_only_measurements_are_features(saved):
         "n": "row counter",
         "Patient ID": "identifier",
         "zip": "codes with leading zeros",
-        "date": "dates",
+        "VisitDate": "dates",
         "name": "text",
         "blank": "empty",
         "kind": "text",
@@ -269,6 +270,8 @@ def test_new_rows_follow_the_earlier_columns_and_medians(saved):
 def test_members_may_be_text_or_absent(saved):
     table = read_members(saved("row,p,q\n0,a,1\n1,a,\n2,b,2.0\n3,NA,2\n4,b,-1\n"))
     assert table.X.T.tolist() == [[0, 0, 1, -1, 1], [0, -1, 1, 1, -1]]
+    with pytest.raises(InputError, match="line 3, column 'q': '#REF!' is a formula's error"):
+        read_members(saved("p,q\n1,1\n1,#REF!\n2,2\n"))
 
 
 def test_the_size_limit_counts_unpacked_bytes(saved, monkeypatch):

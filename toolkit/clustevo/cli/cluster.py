@@ -24,7 +24,6 @@ from clustevo.cli import options
     help="A file of must-link and cannot-link pairs.",
 )
 @options.fitting
-@click.option("--metric", metavar="NAME", help="euclidean, cosine or precomputed.")
 @click.option(
     "--clusterer", "clusterers", metavar="NAME", multiple=True, help="An algorithm to try; repeat."
 )
@@ -32,8 +31,12 @@ from clustevo.cli import options
     "--perturber", "perturbers", metavar="NAME", multiple=True, help="A way to vary the data."
 )
 @click.option("--copies", "n_copies", type=int, help="How many varied copies to cluster.")
-@click.option("--weighting", metavar="NAME", help="How much each algorithm counts.")
-@click.option("--decision", metavar="NAME", help="How the search's result becomes the answer.")
+@click.option(
+    "--weighting",
+    metavar="NAME|NAME=W,...",
+    help="What decides how much each algorithm counts: a name, or criteria with weights.",
+)
+@click.option("--decision", metavar="NAME", help="The consensus function.")
 @click.option("--k-score", metavar="NAME", help="What chooses the number of clusters.")
 @click.option("--max-rows", type=int, help="The most rows that the ensemble sees.")
 @click.option("--outlier-scores", is_flag=True, help="Add a column with each row's outlier score.")

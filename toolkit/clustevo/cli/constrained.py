@@ -12,6 +12,8 @@ from clustevo.cli import options
 @click.argument("pairs", type=options.INPUT, required=False)
 @click.option("-k", "--clusters", "n_clusters", metavar="K", type=int, help="How many clusters.")
 @click.option("--hard/--soft", default=None, help="Keep every hint, or fail.  [default: soft]")
+@click.option("--min-size", metavar="N", type=int, help="The fewest rows in a cluster.")
+@click.option("--max-size", metavar="N", type=int, help="The most rows in a cluster.")
 @options.fitting
 @click.option("--clusterer", metavar="NAME", help="The algorithm that uses the hints.")
 def command(**given: Any) -> None:
@@ -21,8 +23,11 @@ def command(**given: Any) -> None:
     "cl" lists. It names rows by their --id, or else by position from 0. Each row's cluster goes to
     standard output as CSV, and a summary to standard error.
     """
-    if given["pairs"] is None and given["partial_labels"] is None:
-        raise click.UsageError("Give a file of PAIRS, or a column of --partial-labels.")
+    sources = ("pairs", "partial_labels", "min_size", "max_size", "rerun", "config", "assignments")
+    if not any(map(options.was_given, sources)):
+        raise click.UsageError(
+            "Give a file of PAIRS, a column of --partial-labels, or --min-size or --max-size."
+        )
     from clustevo.cli.fitting import fit_and_write
     from clustevo.methods.constrained.estimator import ConstrainedClustering
 

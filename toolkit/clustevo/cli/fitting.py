@@ -14,7 +14,7 @@ from clustevo.errors import InputError
 from clustevo.files.settings import configure
 from clustevo.files.tables.pairs import read_pairs
 from clustevo.files.tables.reading import read_table
-from clustevo.files.tables.results import row_columns
+from clustevo.files.tables.results import label_columns
 from clustevo.files.tables.sheet import Layout
 from clustevo.files.tables.table import Table
 from clustevo.report.verdict import about_table, verdict
@@ -27,16 +27,11 @@ def fit_and_write(
     *,
     data: str,
     pairs: str | None,
-    id: str | None,
-    truth: str | None,
-    partial_labels: str | None,
-    columns: Sequence[str],
-    exclude: Sequence[str],
-    missing: str,
-    layout: Layout,
+    reading: dict[str, Any],
     out: Path | None,
     force: bool,
     rerun: Path | None,
+    align_to: Path | None,
     config: str | None,
     assignments: Sequence[str],
     jobs: int,
@@ -46,60 +41,49 @@ def fit_and_write(
     """Carry out a command. The options that are not named here are parameters of `model`."""
     if data == pairs == "-":
         raise click.UsageError("The data and the pairs cannot both come from standard input.")
-    if out is not None:
-        check_folder(out, inputs=[data, pairs], force=force)
-    table = read_table(
-        data,
-        id=id,
-        truth=truth,
-        partial_labels=partial_labels,
-        columns=columns,
-        exclude=exclude,
-        missing=missing,
-        layout=layout,
-    )
-    hints = Constraints()
-    if pairs is not None:
-        hints, notes = read_pairs(pairs, table, Layout(encoding=layout.encoding))
-        table = attrs.evolve(table, notes=table.notes + notes)
+    if rerun or align_to:  # Saved runs need both estimators, which take a while to import.
+        from clustevo.cli import earlier
+        from clustevo.files.runs.archive import read_run
 
+    if rerun:
+        run = read_run(rerun)
+        reading = earlier.reading_like(run, reading)
+    table = read_table(data, **reading)
+
+    hints, target = Constraints(), None
     model.set_params(random_state=0)
-    if rerun is not None:
-        table = attrs.evolve(table, notes=table.notes + _take_settings(model, rerun, table))
+    if pairs is not None:
+        hints, notes = read_pairs(pairs, table, Layout(encoding=reading["layout"].encoding))
+        table = table.noting(*notes)
+    if rerun:
+        table = table.noting(*earlier.take_settings(model, run, rerun, table))
+        hints = earlier.hints_of(run, rerun, table) if pairs is None else hints
+        align_to = align_to or (rerun if run.model.alignment_ else None)
+    if align_to:
+        target = earlier.reference_of(read_run(align_to), align_to, table).labels
     configure(model.set_params(n_jobs=jobs), config, settings, assignments)
     if model.n_clusters is None:
         raise click.UsageError("Say how many clusters with -k.")
-    _fit(model, table, hints)
+    if out is not None:
+        check_folder(out, [data, pairs, config], table, hints, force=force)
+    fit(model, table, hints, target)
 
-    results = {"cluster": model.labels_, "confidence": model.confidence_}
-    if outlier_scores:
-        results["outlier_score"] = model.outlier_score_
-    labels = row_columns(table, **results)
+    labels = label_columns(table, model, outlier_scores=outlier_scores)
     summary = [*about_table(table, model), *verdict(model, table).lines()]
     if out is not None:
-        names = write_folder(out, model, table, labels, force=force)
+        names = write_folder(out, model, table, labels, force=force, reading=reading)
         summary.append(f"Wrote {', '.join(names)} into {out}.")
     if out is None or not stdout_is_terminal():
         print_csv(labels)
     tell("\n".join(summary))
 
 
-def _take_settings(model: Any, path: Path, table: Table) -> tuple[str, ...]:
-    """Give `model` a saved run's settings, and say why its labels might come out otherwise."""
-    from clustevo.files.runs.archive import current_versions, hash_of, read_run
-
-    run = read_run(path)
-    if type(run.model) is not type(model):
-        raise InputError(f"{path} was made by the other command: use that to run it again.")
-    model.set_params(**run.model.get_params(deep=False))
-    differences = {
-        "data": run.data_hash not in (None, hash_of(table.X)),
-        "library versions": run.versions != current_versions(),
-    }
-    return tuple(f"The saved run had other {what}." for what, holds in differences.items() if holds)
-
-
-def _fit(model: Any, table: Table, hints: Constraints) -> None:
+def fit(model: Any, table: Table, hints: Constraints, align_to: object = None) -> None:
+    """Fit `model` on a file's table, and give it the names of the columns."""
+    partial_labels = table.named_labels()
+    if hints.partial_labels is not None:
+        names = np.array([*hints.class_names, None], object)
+        partial_labels = names[hints.partial_labels] if hints.class_names else hints.partial_labels
     try:
         with progress_bar() as progress:
             model.fit(
@@ -107,13 +91,15 @@ def _fit(model: Any, table: Table, hints: Constraints) -> None:
                 must_link=hints.pairs[hints.must],
                 cannot_link=hints.pairs[~hints.must],
                 pair_weights=hints.weights,
-                partial_labels=table.partial_labels,
+                partial_labels=partial_labels,
+                align_to=align_to,
                 progress=progress,
             )
     except UnmetConstraintsError as error:
         if not error.rows or (table.ids is None and table.kept.all()):
             raise
-        names = table.kept_names().take(list(error.rows)).to_pylist()
-        key = [f"row {row} is {name!r}" for row, name in zip(error.rows, names, strict=True)]
+        ids = table.kept_names().take(list(error.rows)).to_pylist()
+        key = [f"row {row} is {name!r}" for row, name in zip(error.rows, ids, strict=True)]
         raise InputError(f"{error} In {table.source}, {abridged(key)}.") from error
     model.feature_names_in_ = np.array(table.features, object)
+    model.columns_ = attrs.evolve(model.columns_, names=table.features)

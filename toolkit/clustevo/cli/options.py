@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import click
+from click.core import ParameterSource
 
 Command: TypeAlias = Callable[..., None]
 
@@ -19,6 +20,11 @@ _SCALES = {"auto": "auto", "yes": True, "true": True, "no": False, "false": Fals
 def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     """One decorator that adds `options` in this order."""
     return lambda command: functools.reduce(lambda f, add: add(f), reversed(options), command)
+
+
+def was_given(name: str) -> bool:
+    """Whether the command line set this option."""
+    return click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE
 
 
 jobs = click.option(
@@ -99,10 +105,11 @@ def _encoding(_context: click.Context, _option: click.Parameter, given: str | No
 row_id = click.option("--id", metavar="COLUMN", help="The column that names the rows.")
 missing = click.option(
     "--missing",
-    type=click.Choice(["error", "drop", "impute"]),
-    default="error",
+    type=click.Choice(["keep", "error", "drop", "impute"]),
+    default="keep",
     show_default=True,
-    help="For an empty cell: stop, leave its row without a cluster, or use the column's median.",
+    help="For an empty cell: place its row by the others, stop, leave the row without a cluster, "
+    "or use the column's median.",
 )
 columns = together(
     click.option("--columns", metavar="A,B", multiple=True, help="Use only these columns."),
@@ -132,12 +139,36 @@ search = together(
         help="The seed of all randomness.  [default: 0]",
     ),
 )
+
+
+def reading(command: Command) -> Command:
+    """Add the options that shape the table, and pass them on as `reading`, for `read_table`."""
+
+    @together(
+        row_id,
+        click.option("--truth", metavar="COLUMN", help="Known classes, only to score the result."),
+        click.option("--partial-labels", metavar="COLUMN", help="Classes of some rows, as hints."),
+        columns,
+        click.option(
+            "--categories",
+            metavar="all|A,B",
+            multiple=True,
+            help="Use all columns of text, or these columns, as categories.",
+        ),
+        missing,
+        layout,
+    )
+    @functools.wraps(command)
+    def gathered(**options: Any) -> None:
+        names = ("id", "truth", "partial_labels", "columns", "exclude", "categories", "missing")
+        given = {name: options.pop(name) for name in (*names, "layout")}
+        command(reading=given, **options)
+
+    return gathered
+
+
 fitting = together(
-    row_id,
-    click.option("--truth", metavar="COLUMN", help="Known classes, only to score the result."),
-    click.option("--partial-labels", metavar="COLUMN", help="Classes of some rows, as hints."),
-    columns,
-    missing,
+    reading,
     click.option(
         "-o",
         "--out",
@@ -153,9 +184,23 @@ fitting = together(
         callback=lambda _context, _option, word: _SCALES.get(word),
         help="Whether to put the columns on one scale.  [default: auto]",
     ),
+    click.option(
+        "--metric", metavar="NAME", help="euclidean, cosine, manhattan, haversine or precomputed."
+    ),
+    click.option(
+        "--representation",
+        "representations",
+        metavar="NAME",
+        multiple=True,
+        help="A way to look at the data; repeat.  [default: chosen for the data]",
+    ),
     search,
-    click.option("--rerun", metavar="RUN", type=SAVED_RUN, help="Use a saved run's settings."),
+    click.option(
+        "--rerun", metavar="RUN", type=SAVED_RUN, help="Use a saved run's options and hints."
+    ),
+    click.option(
+        "--align-to", metavar="RUN", type=SAVED_RUN, help="Number the clusters as a saved run did."
+    ),
     jobs,
     scheduler,
-    layout,
 )

@@ -120,5 +120,11 @@ def _origin(distribution: str) -> Origin:
 def _scikit_classes(kind: str) -> dict[str, type]:
     names, method = _SCIKIT_KINDS[kind]
     modules = (importlib.import_module(_SCIKIT + name) for name in names)
-    public = (getattr(module, name) for module in modules for name in module.__all__)
-    return {_SCIKIT + cls.__name__: cls for cls in public if hasattr(cls, method)}
+    public = (
+        each for module in modules for name, each in vars(module).items() if name[0].isupper()
+    )
+    return {
+        _SCIKIT + cls.__name__: cls
+        for cls in public
+        if hasattr(cls, method) and cls.__module__.startswith(_SCIKIT)
+    }

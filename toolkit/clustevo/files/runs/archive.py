@@ -23,12 +23,14 @@ from clustevo.files.source import StrPath, reading
 from clustevo.files.tables.results import RUN_FILE
 from clustevo.kit.arrays import Floats, frozen_floats, is_sparse
 from clustevo.methods.constrained.estimator import ConstrainedClustering
+from clustevo.methods.frames import read_columns, read_numbers
 from clustevo.methods.robust.estimator import RobustClustering
 from clustevo.registry.active import active_registry
 
 FORMAT = "clustevo-run"
 
 _INDEX = "run.json"
+_HASHED_CELLS = 1 << 20  # At a time, so that a mapped or float32 array is not copied whole.
 _ESTIMATORS = {cls.__name__: cls for cls in (RobustClustering, ConstrainedClustering)}
 _LIBRARIES = ("clustevo", "numpy", "scipy", "numba", "scikit-learn")
 
@@ -48,6 +50,8 @@ class Run:
     medians : Each feature's median, if the data came from a file.
     row_names : Each fitted row's id or position in that file.
     versions : Those of the libraries that made the run.
+    reading : The options with which that file was read.
+    optional_files : The SHA-256 of the files beside the run that not every run writes.
     """
 
     model: Any
@@ -55,6 +59,8 @@ class Run:
     medians: Floats | None = None
     row_names: list[str] | NDArray[Any] | None = None
     versions: dict[str, str] = attrs.field(factory=current_versions)
+    reading: dict[str, Any] | None = None
+    optional_files: dict[str, str] = attrs.field(factory=dict)
 
 
 def save(model: Any, path: StrPath, X: Any = None, *, force: bool = False) -> None:
@@ -62,6 +68,8 @@ def save(model: Any, path: StrPath, X: Any = None, *, force: bool = False) -> No
 
     Parameters
     ----------
+    model : A fitted `RobustClustering` or `ConstrainedClustering`.
+    path : The file to write.
     X : The data that `model` was fitted on, to record its hash.
     force : Replace the file if it exists.
     """
@@ -70,20 +78,33 @@ def save(model: Any, path: StrPath, X: Any = None, *, force: bool = False) -> No
 
 
 def load(path: StrPath) -> Any:
-    """The fitted estimator in a saved run, or in an output folder. It needs no plugins."""
+    """The fitted estimator in a saved run, or in an output folder. It needs no plugins.
+
+    Parameters
+    ----------
+    path : A file that `save` wrote, or a folder that `--out` did, in this or an earlier release.
+
+    Returns
+    -------
+    The estimator, with its settings and all of its fitted attributes.
+    """
     return read_run(path).model
 
 
 def hash_of(X: Any) -> str:
-    """The SHA-256 of the data's shape and its values as float64."""
-    if is_sparse(X):
-        X = sparse.csr_array(X).sorted_indices()
-        parts = [X.shape, X.indptr, X.indices, X.data]
+    """The SHA-256 of the data's shape and its values as float64, and of any categories' names."""
+    digest, numbers = hashlib.sha256(), read_numbers(X)
+    if numbers is None:
+        columns = read_columns(X)[1]
+        digest.update("".join(json.dumps(c.levels) for c in columns if c.levels).encode())
+        numbers = np.column_stack([column.values for column in columns])
+    if is_sparse(numbers):
+        matrix = sparse.csr_array(numbers).sorted_indices()
+        parts = [matrix.indptr, matrix.indices, matrix.data]
     else:
-        parts = [np.shape(X), X]
-    digest = hashlib.sha256()
-    for part in parts:
-        digest.update(frozen_floats(part).data)
+        parts = np.array_split(numbers, 1 + numbers.size // _HASHED_CELLS)
+    for part in (numbers.shape, *parts):
+        digest.update(frozen_floats(part).tobytes())
     return f"sha256:{digest.hexdigest()}"
 
 
@@ -114,6 +135,8 @@ def write_run(run: Run, file: BinaryIO) -> None:
             "fitted": {name: encode(value, store, name) for name, value in fitted.items()},
             "medians": encode(run.medians, store),
             "row_names": encode(run.row_names, store),
+            "reading": run.reading,
+            "optional_files": run.optional_files,
         }
         archive.writestr(_INDEX, json.dumps(index, allow_nan=False))
 
@@ -143,7 +166,8 @@ def read_run(path: StrPath) -> Run:
         if odd := [name for name in fitted if not _is_fitted_name(name)]:
             raise InputError(f"{file} is damaged: {odd[0]!r} is not a fitted attribute.")
         medians, row_names = decode([index["medians"], index["row_names"]], fetch)
-        return Run(model, index["data_hash"], medians, row_names, index["versions"])
+        since_2 = {key: index[key] for key in ("reading", "optional_files") if key in index}
+        return Run(model, index["data_hash"], medians, row_names, index["versions"], **since_2)
 
 
 def _is_fitted_name(name: str) -> bool:

@@ -5,9 +5,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from clustevo.errors import InputError
+from clustevo.files.tables.numbers import ids_in
 from clustevo.files.tables.sheet import Sheet, as_mask
 from clustevo.files.tables.table import Table
 from clustevo.kit.arrays import Bools, Floats
@@ -15,6 +15,7 @@ from clustevo.kit.arrays import Bools, Floats
 Features: TypeAlias = dict[str, Any]
 """By name, a NumPy array of numbers with NaN where empty, or Arrow strings with null."""
 
+_TEXT = pa.string()
 _NAMED_GAPS = 3
 _MEDIAN_CELLS = 50_000_000
 
@@ -52,7 +53,7 @@ def with_gaps_handled(
                 columns[position] = np.where(gaps[:, position], fills[position], columns[position])
                 n_filled += gaps[:, position].sum()
             notes.append(f"Empty cells are filled with their column's median: {n_filled} in all.")
-    ids = None if id is None else sheet.verbatim(id)
+    ids = None if id is None else ids_in(sheet, id)
     return Table(
         sheet.source, _joined(sheet, features, columns), features, kept, ids, notes=(*notes,)
     )
@@ -80,8 +81,8 @@ def _joined(sheet: Sheet, names: Sequence[str], columns: Sequence[Any]) -> Any:
     if all(map(_is_numbers, columns)):
         single = all(sheet.columns[name].type == pa.float32() for name in names)
         return np.stack(columns, axis=1, dtype=np.float32 if single else np.float64)
-    arrays = [pa.array(c) if _is_numbers(c) else pc.dictionary_encode(c) for c in columns]
-    return pa.table(arrays, list(names))
+    arrays = map(pa.array, columns)
+    return pa.table([a.dictionary_encode() if a.type == _TEXT else a for a in arrays], list(names))
 
 
 def _gaps_error(sheet: Sheet, features: Sequence[str], gaps: Bools) -> InputError:

@@ -50,7 +50,7 @@ def json_sheet(content: bytes, source: str) -> Sheet:
     if not isinstance(document, dict):
         raise InputError(f"{source} must look like {_JSON_FORM}.")
     rows = []
-    for key in [key for key in document if link_of(key) in (MUST, CANNOT)]:
+    for key in sorted(key for key in document if link_of(key) in (MUST, CANNOT)):
         pairs, weights = document.pop(key), document.pop(f"{key}_proba", None)
         if not isinstance(pairs, list):
             raise InputError(f"{source} must look like {_JSON_FORM}.")

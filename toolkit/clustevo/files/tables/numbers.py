@@ -20,7 +20,7 @@ NO_NUMBER = frozenset({*_UNKNOWN, "none", "-", "--", "–", "."})
 UNCALCULATED = "#UNCALCULATED!"
 """Stands in a workbook's cell for a formula whose value was never stored."""
 
-_FORMULA_ERROR = r"^#([A-Z][A-Z/0_]+[!?]|#+)$"  # As #DIV/0!, in any language.
+_FORMULA_ERROR = r"^#([A-Z][A-Z/0_]+[!?]|####+)$"  # As #DIV/0!, in any language.
 _TRUTHS, _FALSEHOODS = ("true", "wahr", "vrai"), ("false", "falsch", "faux")
 _NUMBER_KINDS = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean)
 _OTHER_MARK = {".": ",", ",": "."}
@@ -101,14 +101,7 @@ class NumberReader:
         if read.mistyped is not None and read.mistyped.any():
             row, count = int(read.mistyped.argmax()), int(read.mistyped.sum())
             advice = "Correct the cell." if count == 1 else f"Correct the {count} such cells."
-            cell = self._sheet.columns[name][row].as_py()
-            if cell == UNCALCULATED:
-                raise InputError(
-                    f"{self._sheet.source}, {self._sheet.place(row, name)}: the formula has no "
-                    "stored value. Open the workbook in a spreadsheet, recalculate and save it."
-                )
-            if re.match(_FORMULA_ERROR, cell):
-                raise self._sheet.cell_error(row, name, f"is a formula's error. {advice}")
+            _refuse_formula_errors(self._sheet, name)
             if row == 0 and self._sheet.line_word == "line":
                 advice += " If this line holds units, delete it; if names, give --header-line."
             raise self._sheet.cell_error(row, name, f"is not a number. {advice}")
@@ -165,8 +158,28 @@ class NumberReader:
 
 def category_cells(sheet: Sheet, name: str, unknown: Iterable[str] = ()) -> Column:
     """A column of classes as strings, null where it is empty or one of the `unknown` words."""
+    _refuse_formula_errors(sheet, name)
     cells = pc.utf8_normalize(whole_numbers_plain(sheet.text(name)), "NFKC")
     return pc.if_else(pa.array(_is_one_of(cells, (*_UNKNOWN, *unknown))), None, cells)
+
+
+def ids_in(sheet: Sheet, name: str) -> Column:
+    """A column of ids, as they were written."""
+    _refuse_formula_errors(sheet, name)
+    return sheet.verbatim(name)
+
+
+def _refuse_formula_errors(sheet: Sheet, name: str) -> None:
+    cells = sheet.text(name)
+    broken = as_mask(pc.match_substring_regex(cells, _FORMULA_ERROR))
+    if not broken.any():
+        return
+    if cells[row := int(broken.argmax())].as_py() != UNCALCULATED:
+        raise sheet.cell_error(row, name, "is a formula's error. Correct the cell, or empty it.")
+    raise InputError(
+        f"{sheet.source}, {sheet.place(row, name)}: the formula has no stored value. "
+        "Open the workbook in a spreadsheet, recalculate it and save it."
+    )
 
 
 def label_codes(sheet: Sheet, name: str, *, minus_one_is_unknown: bool = True) -> Labels:

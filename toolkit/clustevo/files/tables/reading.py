@@ -1,20 +1,21 @@
 """From a data file to the table that is clustered."""
 
-from collections.abc import Collection, Sequence
+import functools
+from collections.abc import Sequence
 
 import attrs
 import numpy as np
 import pyarrow as pa
 
 from clustevo.errors import InputError
-from clustevo.files.source import StrPath
+from clustevo.files.source import StrPath, reading
 from clustevo.files.tables import roles
 from clustevo.files.tables.footer import without_footer
 from clustevo.files.tables.formats import read_sheet
 from clustevo.files.tables.gaps import Features, with_gaps_handled
 from clustevo.files.tables.matrices import is_npz, mapped_table, sparse_table
-from clustevo.files.tables.numbers import NumberReader, category_cells, label_codes
-from clustevo.files.tables.sheet import Layout, Sheet
+from clustevo.files.tables.numbers import NumberReader, category_cells, ids_in, label_codes
+from clustevo.files.tables.sheet import Column, Layout, Sheet
 from clustevo.files.tables.table import NOT_CHOSEN, Table
 from clustevo.kit.arrays import Floats
 
@@ -82,15 +83,17 @@ def read_like(
     features: Sequence[str],
     medians: Floats | None = None,
     *,
-    categories: Collection[str] = (),
+    kinds: Sequence[str] = (),
     id: str | None = None,
     missing: str = "error",
     layout: Layout | None = None,
 ) -> Table:
-    """Read new rows with an earlier table's `features`, of which some may be `categories`."""
+    """Read new rows with an earlier table's `features`, whose `kinds` are as in `Columns`."""
+    kinds = kinds or ["number"] * len(features)
+    all_numbers = set(kinds) <= {"number"}
     if is_npz(path) or not features:
         return read_table(path, id=id, missing=missing, layout=layout)
-    mapped = None if id or categories else mapped_table(path)
+    mapped = mapped_table(path) if all_numbers and not id else None
     if mapped and len(mapped.features) == len(features):
         return attrs.evolve(mapped, features=tuple(features))
     layout = layout or Layout()
@@ -101,12 +104,13 @@ def read_like(
     if not by_position:
         names = [sheet.find(name) for name in features]
     reader = NumberReader(sheet, names, layout.decimal)
+    read = {"number": reader.numbers, "date": functools.partial(_dates, sheet)}
     values = {
-        name: category_cells(sheet, name) if feature in categories else reader.numbers(name)
-        for feature, name in zip(features, names, strict=True)
+        name: read[kind](name) if kind in read else category_cells(sheet, name)
+        for name, kind in zip(names, kinds, strict=True)
     }
     table = with_gaps_handled(sheet, values, id, missing, medians)
-    X = table.X.rename_columns(list(features)) if categories else table.X
+    X = table.X if all_numbers else table.X.rename_columns(list(features))
     return attrs.evolve(table, X=X, features=tuple(features))
 
 
@@ -134,7 +138,7 @@ def read_members(
     if not members:
         raise InputError(f"{sheet.source} has no column of cluster labels.")
     X = np.array(list(members.values()), np.float64).T
-    ids = None if id is None else sheet.verbatim(id)
+    ids = None if id is None else ids_in(sheet, id)
     kept = np.asarray((X >= 0).any(axis=1))
     return Table(sheet.source, X[kept], tuple(members), kept, ids, None, None, unused, sheet.notes)
 
@@ -143,7 +147,20 @@ def _data_sheet(path: StrPath, layout: Layout) -> Sheet:
     sheet = without_footer(read_sheet(path, layout), layout.decimal)
     if not len(sheet):
         raise InputError(f"{sheet.source} has column names but no rows of data.")
+    first = {c[0].as_py() if c.type == pa.string() else 0 for c in sheet.columns.values()}
+    if sheet.has_header and len(sheet.columns) > 1 and first - {""} == {"-"}:
+        raise InputError(
+            f"{sheet.source}, {sheet.place(0)} holds only dashes. If they are units, delete the "
+            "line; if it is a row of data, empty its cells."
+        )
     return sheet
+
+
+def _dates(sheet: Sheet, name: str) -> Column:
+    column = sheet.columns[name]
+    with reading(f"column {name!r} of {sheet.source}", "dates such as 2024-01-31"):
+        is_typed = pa.types.is_temporal(column.type)
+        return column if is_typed else category_cells(sheet, name).cast(pa.timestamp("us"))
 
 
 def _features(

@@ -16,14 +16,37 @@ RUN_FILE = "run.clustevo"
 _DECIMALS = 4
 
 
-def row_columns(table: Table, **results: NDArray[np.number]) -> dict[str, Column]:
+def row_columns(table: Table, **results: NDArray[Any]) -> dict[str, Column]:
     """A row for each row of the file: its name, then `results`, which a dropped row lacks."""
+    rows = pa.array(np.cumsum(table.kept) - 1, mask=~table.kept)
     columns = {"id": table.row_names()}
     for name, values in results.items():
-        spread = np.zeros(len(table.kept), values.dtype)
-        spread[table.kept] = values.round(_DECIMALS)
-        columns[name] = pa.array(spread, mask=~table.kept)
+        rounded = values.astype(np.float64).round(_DECIMALS) if values.dtype.kind == "f" else values
+        columns[name] = pa.array(rounded).take(rows)
     return columns
+
+
+def label_columns(table: Table, model: Any, *, outlier_scores: bool = False) -> dict[str, Column]:
+    """Each row's name, its cluster's name, and the confidence in that."""
+    results = {"cluster": model.cluster_names_[model.labels_], "confidence": model.confidence_}
+    if outlier_scores:
+        results["outlier_score"] = model.outlier_score_
+    return row_columns(table, **results)
+
+
+def level_columns(table: Table, model: Any) -> dict[str, Column]:
+    """Each row's name, and its cluster at each of the model's levels, from coarse to fine."""
+    levels = enumerate(getattr(model, "levels_", ()))
+    results = {f"level_{i}": level_names(model, i)[level.labels] for i, level in levels}
+    return row_columns(table, **results)
+
+
+def level_names(model: Any, index: int) -> NDArray[Any]:
+    """The name of each cluster of a level. The level that is `labels_` has the model's names."""
+    n_clusters = model.levels_[index].n_clusters
+    return np.asarray(
+        model.cluster_names_ if n_clusters == model.n_clusters_ else range(n_clusters)
+    )
 
 
 def pair_columns(table: Table, model: Any) -> dict[str, Column]:

@@ -24,7 +24,7 @@ _NUMBER_NAME = re.compile(
     rf"(.* )?(number|no|nr|num|key|code|pk|ref|serial|acct|phone|ssn|isbn|ean|sku|mrn)|{_THINGS}"
     r"|.*(nummer|phone|barcode)"
 )
-_DATE_NAME = re.compile(r"(?<![a-z])(date|datum)(?![a-z])", re.IGNORECASE)
+_DATE_NAME = re.compile(r"\b(date\d*|birthdate|dob|created|updated)\b|datum\b")
 _DATE = r"^(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{2,4})\b"
 _NEARLY_ALL = 0.9
 
@@ -35,7 +35,7 @@ def why_no_feature(sheet: Sheet, name: str, values: Floats) -> str | None:
         return "empty"
     if len(sheet.columns) > 1 and (reason := why_it_names_rows(sheet, name, values)):
         return reason
-    if _DATE_NAME.search(name) and _is_serial_date(values):
+    if _DATE_NAME.search(_words(name)) and _is_serial_date(values):
         return "dates"
     return "codes with leading zeros" if _is_code(sheet.columns[name], values) else None
 
@@ -47,7 +47,8 @@ def why_no_category(sheet: Sheet, name: str) -> str | None:
         return "dates"
     if not (kind == pa.string() or pa.types.is_dictionary(kind)):
         return "neither numbers nor text"
-    cells = category_cells(sheet, name).drop_null()
+    cells = sheet.text(name)
+    cells = cells.filter(pc.not_equal(cells, ""))
     if pc.all(pc.match_substring_regex(cells, _DATE)).as_py():
         return "dates"
     return "nearly every row differs" if len(cells.unique()) > _NEARLY_ALL * len(cells) else None
