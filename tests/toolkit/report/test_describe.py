@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 from scipy import sparse, stats
 
-from clustevo import ConstrainedClustering, InputError, describe
+from clustevo import ClustevoWarning, ConstrainedClustering, InputError, describe
 from clustevo.report.strata import Strata
 
 
@@ -85,6 +85,19 @@ def test_years_dates_empty_cells_and_the_middle_read_naturally(traits):
     assert details[0, "Early joined"] == "typically 2020-01-01; 2021-02-04 overall"
     assert details[0, "rating is empty"] == "in 100% of its rows; 33% overall"
     assert details[1, "Middling age"].startswith("typically 45 ")
+
+
+def test_truth_values_and_local_times_are_shown_as_the_user_sees_them(model):
+    midnight = FRAME.joined.dt.tz_localize("+09:00")
+    first = describe(model, FEATURES.assign(young=FRAME.age < 35, joined=midnight))
+    assert "young is true" in first.clusters[0].traits
+    assert any(trait.detail.startswith("typically 2020-01-01;") for trait in first)
+
+
+@pytest.mark.parametrize("cell", [[1, 2], np.inf])
+def test_a_column_that_cannot_be_described_is_named_and_the_rest_are(model, cell):
+    with pytest.warns(ClustevoWarning, match="'odd' is not described"):
+        assert describe(model, FRAME.assign(odd=[cell] * 300)) == describe(model, FRAME)
 
 
 @pytest.mark.parametrize("convert", [pl.from_pandas, pa.Table.from_pandas])

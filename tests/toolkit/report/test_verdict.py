@@ -5,7 +5,6 @@ import pytest
 
 from clustevo import ConstrainedClustering, RobustClustering
 from clustevo.methods.verdict import verdict_on
-from clustevo.report.variables import Variables
 from clustevo.report.verdict import verdict_with_data
 from shapes import blobs
 
@@ -25,8 +24,7 @@ def changed(model, **attributes):
 
 def cautions(data, labels):
     model = changed(ConstrainedClustering(2).fit(data), labels_=labels)
-    variables = Variables.of(model, data)
-    return verdict_with_data(model, variables.narrow, variables.row_names).cautions
+    return verdict_with_data(model, data, list).cautions
 
 
 def test_clear_clusters_are_stable(clear):

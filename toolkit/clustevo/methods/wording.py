@@ -34,7 +34,8 @@ def percent(share: float) -> str:
 def rounded(value: float, spread: float) -> float:
     """`value` to its last whole unit, three digits, or two digits of `spread`: the finest."""
     sizes = [size for size in (abs(value) / 10, spread) if 0 < size < math.inf]
-    return round(value, max([0, *(1 - math.floor(math.log10(size)) for size in sizes)]))
+    decimals = max((1 - math.floor(math.log10(size)) for size in sizes), default=0)
+    return round(value, max(decimals, 0) if abs(value) < 1e12 else decimals)
 
 
 def number(value: float) -> str:

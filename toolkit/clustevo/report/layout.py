@@ -23,8 +23,9 @@ from clustevo.report.plane import Plane, suspect_pairs
 from clustevo.report.profiles import PROFILE_COLUMNS
 from clustevo.report.strata import Strata
 from clustevo.report.style import cluster_colours, svg
+from clustevo.report.tables import cells_as_text
 from clustevo.report.traits import Trait
-from clustevo.report.variables import RowNames, Variables, cells_as_text
+from clustevo.report.variables import RowNames, Variables
 
 # These bound the file's size, whatever the data's.
 _LISTED_CLUSTERS = 300

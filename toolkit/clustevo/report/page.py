@@ -16,8 +16,9 @@ from clustevo.methods.fitted import Fitted, checked_fitted
 from clustevo.report import REPORT_FILES
 from clustevo.report.description import ClusterSummary, description_of
 from clustevo.report.layout import Contents, page
+from clustevo.report.tables import feature_names
 from clustevo.report.traits import Trait
-from clustevo.report.variables import Variables, feature_names
+from clustevo.report.variables import Variables
 from clustevo.report.verdict import (
     about_columns,
     about_table,
@@ -62,7 +63,7 @@ def write_report(
         data,
         variables,
         description_of(fitted, variables),
-        verdict_with_data(fitted, variables.narrow, variables.row_names),
+        verdict_with_data(fitted, data, variables.row_names),
         variables.row_names,
         title,
         [*about_columns(used, unused, fitted)],

@@ -4,14 +4,13 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from clustevo.errors import InputError
 from clustevo.kit.arrays import Floats, Ints, Labels, dense
 from clustevo.kit.embedding import embed
 from clustevo.kit.projection import principal_components
 from clustevo.methods.fitted import Fitted, FittedEnsemble
-from clustevo.methods.frames import column_names, read_numbers
+from clustevo.methods.frames import read_numbers
 from clustevo.methods.verdict import SUSPECT
-from clustevo.report.variables import feature_names
+from clustevo.report.tables import feature_names, features_of
 from clustevo.values.sample import Sample
 
 _DRAWN_ROWS = 5_000
@@ -44,7 +43,7 @@ class Plane(NamedTuple):
         if isinstance(X, cls):
             return X
         rows, names = _drawn_rows(model), feature_names(model)
-        drawn = _features_of(model, X, rows)
+        drawn = features_of(model, X, rows)
         plain = len(names) <= 2 and model.metric != "precomputed"
         numbers = read_numbers(drawn) if plain else None
         if numbers is not None:
@@ -93,25 +92,6 @@ def _drawn_rows(model: Fitted) -> Ints:
         seen = model.representatives_
         parts.append(seen[some_rows(model.labels_[seen], _DRAWN_REPRESENTATIVES)])
     return np.unique(np.concatenate(parts, axis=None))
-
-
-def _features_of(model: Fitted, X: Any, rows: Ints) -> Any:
-    """Those rows of the columns that `model` saw, in the kind of table that `X` is."""
-    names, wanted = column_names(X), feature_names(model)
-    if names is None:
-        numbers = read_numbers(X)
-        X = np.asarray(X, object) if numbers is None else numbers
-    positions = {str(name): position for position, name in enumerate(names or ())}
-    columns = [positions[name] for name in wanted if name in positions] or range(X.shape[1])
-    if (X.shape[0], len(columns)) != (fitted := (len(model.labels_), len(wanted))):
-        raise InputError(
-            f"Pass the data that was fitted, of shape {fitted}, not {(X.shape[0], len(columns))}."
-        )
-    if names is None:
-        return X[rows]
-    if "iloc" in dir(X):
-        return X.iloc[rows, columns]
-    return X.select(columns).take(rows) if "take" in dir(X) else X[rows, list(columns)]
 
 
 def _leading(coordinates: Floats, count: int) -> Floats:

@@ -100,10 +100,11 @@ def telling_columns(matrix: Any, strata: Strata) -> list[Ints]:
 
 
 def _moments(rows: Any) -> tuple[Floats, Floats]:
+    rows = rows.astype(np.float64)
     if is_sparse(rows):
         means = dense(rows.mean(axis=0)).ravel()
         return means, (dense(rows.power(2).mean(axis=0)).ravel() - means**2).clip(0)
-    cells = np.ma.masked_invalid(rows.astype(np.float64))
+    cells = np.ma.masked_invalid(rows)
     return cells.mean(axis=0).filled(np.nan), cells.var(axis=0).filled(np.nan)
 
 

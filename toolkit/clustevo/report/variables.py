@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import attrs
@@ -12,8 +12,15 @@ from scipy import sparse
 from clustevo.errors import InputError
 from clustevo.kit.arrays import Floats, Ints, dense, is_sparse
 from clustevo.methods.fitted import Fitted
-from clustevo.methods.frames import column_names, read_columns, read_numbers
-from clustevo.models.columns import Column, as_text
+from clustevo.methods.frames import column_names, read_numbers
+from clustevo.models.columns import Column
+from clustevo.report.tables import (
+    cells_as_text,
+    feature_names,
+    holds_flags,
+    named_columns,
+    numbered,
+)
 
 NARROW = 100
 """Up to this many columns of numbers, each is described for each cluster."""
@@ -83,10 +90,7 @@ class Variables:
     ) -> Self:
         """Read the arguments of `describe`."""
         self = cls()
-        if isinstance(data, Mapping) or column_names(data) is not None:
-            matrix = None
-        else:
-            matrix = read_numbers(data)
+        matrix = read_numbers(data) if column_names(data) is None else None
         if matrix is None:
             self._add_table(model, *_read_table(model, data, "data", names))
         else:
@@ -112,7 +116,7 @@ class Variables:
         if fitted and model.metric == "precomputed":
             self._is_wide = True
             return
-        default = feature_names(model) if fitted else _numbered(matrix.shape[1])
+        default = feature_names(model) if fitted else numbered(matrix.shape[1])
         names, feature = _checked_names(names, default), fitted or None
         block = Block(matrix, names, feature)
         if len(names) > NARROW:
@@ -138,7 +142,9 @@ class Variables:
             self.blocks.append(Block(self.matrix, [names[i] for i in sorted(numeric)], True))
         for i, (name, column) in enumerate(zip(names, columns, strict=True)):
             if self.wide is None or i not in numeric:
-                if kinds.get(name) == "number" and column.levels:  # Numbers written as text.
+                if (
+                    kinds.get(name) == "number" and column.kind == "text"
+                ):  # Numbers written as text.
                     column = Column("number", column.per_level(list(map(float, column.levels))))
                 self._add(name, column, roles[i])
 
@@ -147,8 +153,6 @@ class Variables:
         filled = values[~np.isnan(values)]
         if not len(filled):
             return
-        if np.isinf(filled).any():
-            raise InputError(f"Column {name!r} holds infinity at row {np.isinf(values).argmax()}.")
         if not feature and len(levels) > min(max(len(filled) / 2, _FEW_LEVELS), _MANY_LEVELS):
             if np.mean([len(level.split()) for level in levels[:_MANY_LEVELS]]) >= 3:
                 self.texts = self.texts or column
@@ -167,39 +171,13 @@ class Variables:
             self.narrow.append(_numbers_or_flags(Variable(name, "number", feature, lambda: values)))
 
 
-def feature_names(model: Fitted) -> list[str]:
-    """The names of the fitted columns: the user's, or else "column1" and so on."""
-    return list(vars(model).get("feature_names_in_", _numbered(model.n_features_in_)))
-
-
-def cells_as_text(column: Column, rows: Ints) -> list[str]:
-    """Those cells of a column of text or numbers."""
-    return [
-        "" if np.isnan(cell) else column.levels[int(cell)] if column.levels else as_text(cell)
-        for cell in column.values[rows].tolist()
-    ]
-
-
-def _numbered(count: int) -> list[str]:
-    return [f"column{position + 1}" for position in range(count)]
-
-
 def _read_table(
     model: Fitted, table: Any, argument: str, names: Sequence[str] | None
 ) -> tuple[list[str], list[Column]]:
-    if isinstance(table, Mapping):
-        found = list(map(str, table))
-        columns = [read_columns(np.asarray(cells)[:, None])[1][0] for cells in table.values()]
-    elif column_names(table) is not None:
-        found, columns = read_columns(table)
-    elif np.ndim(table) == 2:
-        columns = read_columns(table)[1]
-        found = _numbered(len(columns))
-    else:
-        raise InputError(f"{argument} must be a table, or a dict of columns by name.")
-    for column in columns:
+    found = list(named_columns(table))
+    for _, column in found:
         _check_rows(model, len(column.values), argument)
-    return list(_checked_names(names, found)), columns
+    return list(_checked_names(names, [name for name, _ in found])), [cells for _, cells in found]
 
 
 def _checked_names(names: Sequence[str] | None, default: Sequence[str]) -> Sequence[str]:
@@ -217,9 +195,8 @@ def _check_rows(model: Fitted, n_rows: int, argument: str) -> None:
 
 
 def _numbers_or_flags(variable: Variable) -> Variable:
-    """A column of 0 and 1, or of False and True, is a category."""
-    values = variable.read()
-    flags = ((values == 0) | (values == 1) | np.isnan(values)).all()
+    """A column of 0 and 1 is a category."""
+    flags = holds_flags(variable.read())
     return variable._replace(kind="category", levels=("0", "1")) if flags else variable
 
 

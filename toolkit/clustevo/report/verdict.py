@@ -2,17 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from scipy.stats import rankdata
 
 from clustevo.files.tables.table import Table
-from clustevo.kit.arrays import Floats, Labels
+from clustevo.kit.arrays import Floats, Labels, dense
 from clustevo.kit.partitions import adjusted_rand
 from clustevo.methods.fitted import Fitted
+from clustevo.methods.frames import read_columns, read_numbers
 from clustevo.methods.verdict import SUSPECT, Verdict, verdict_on
 from clustevo.methods.wording import counted, listed
-from clustevo.report.variables import NARROW, RowNames, Variable, Variables
+from clustevo.report.tables import feature_names, features_of
+from clustevo.report.variables import NARROW, RowNames
 
 _SAMPLED_ROWS = 2_000
 _REPEATS = 0.9  # In ARI.
@@ -21,8 +24,7 @@ _DECIDES, _IDLE = 0.6, 0.05  # Shares of the variance of a column's ranks, betwe
 
 def verdict(model: Fitted, table: Table) -> Verdict:
     """The verdict on `model`, which was fitted on `table`."""
-    narrow = Variables.of(model, table.X).narrow if table.X.shape[1] <= NARROW else []
-    found = verdict_with_data(model, narrow, row_names(table))
+    found = verdict_with_data(model, table.X, row_names(table))
     if table.truth is not None and (table.truth >= 0).any():
         agreement = adjusted_rand(table.truth, model.labels_)[0, 0]
         found.reasons.append(
@@ -31,10 +33,9 @@ def verdict(model: Fitted, table: Table) -> Verdict:
     return found
 
 
-def verdict_with_data(model: Fitted, variables: Sequence[Variable], names: RowNames) -> Verdict:
-    """The verdict on `model`, given its narrow columns and what its rows are called."""
-    features = [variable for variable in variables if variable.feature]
-    found = verdict_on(model, [*_one_column_decides(model.labels_, features)])
+def verdict_with_data(model: Fitted, X: Any, names: RowNames) -> Verdict:
+    """The verdict on `model`, given the data that it was fitted on and what its rows are called."""
+    found = verdict_on(model, [*_one_column_decides(model, X)])
     if n_suspect := int((model.suspicion_ > SUSPECT).sum()):
         worst = int(model.suspicion_.argmax())
         first, second = names(model.constraints_.pairs[worst])
@@ -75,26 +76,31 @@ def about_columns(
         yield "The columns were not scaled."
 
 
-def _one_column_decides(labels: Labels, features: Sequence[Variable]) -> Iterator[str]:
+def _one_column_decides(model: Fitted, X: Any) -> Iterator[str]:
     """Say so if the clusters are one column's values, or slices of one with the rest alike."""
-    rows = np.random.default_rng(0).permutation(len(labels))[:_SAMPLED_ROWS]
-    if len(features) < 2 or not labels.any():
+    used = np.flatnonzero(np.array(model.columns_.kinds) != "unused")
+    if not 1 < len(used) <= NARROW or model.n_clusters_ == 1 or model.metric == "precomputed":
         return
-    labels, shares, repeated = labels[rows], [], []
-    for variable in features:
-        values = variable.read()[rows]
+    n_rows = len(model.labels_)
+    rows = np.random.default_rng(0).choice(n_rows, min(n_rows, _SAMPLED_ROWS), replace=False)
+    sample, names = features_of(model, X, rows), np.array(feature_names(model), object)[used]
+    numbers = read_numbers(sample)
+    columns = (
+        [each.values for each in read_columns(sample)[1]] if numbers is None else dense(numbers).T
+    )
+    labels, shares, repeated = model.labels_[rows], [], []
+    for name, values in zip(names, np.asarray(columns)[used], strict=True):
         filled = ~np.isnan(values)
-        codes = np.unique(values, return_inverse=True)[1]
-        if adjusted_rand(labels, codes)[0, 0] >= _REPEATS:
-            repeated.append(variable.name)
+        if adjusted_rand(labels, np.unique(values, return_inverse=True)[1])[0, 0] >= _REPEATS:
+            repeated.append(name)
         shares.append(_share_between(labels[filled], rankdata(values[filled])))
     *_, second, first = np.argsort(shares)
     advice = "Leave it out to see what else the data holds."
     # Where other columns change along with it, the column is only the clearest sign of a group.
     if len(repeated) == 1 and shares[second] < _DECIDES / 2:
         yield f"The clusters merely repeat the column {repeated[0]!r:.60}. {advice}"
-    elif len(features) > 2 and shares[first] >= _DECIDES and shares[second] < _IDLE:
-        yield f"The clusters differ in the column {features[first].name!r:.60} alone. {advice}"
+    elif len(used) > 2 and shares[first] >= _DECIDES and shares[second] < _IDLE:
+        yield f"The clusters differ in the column {names[first]!r:.60} alone. {advice}"
 
 
 def _share_between(labels: Labels, values: Floats) -> float:
