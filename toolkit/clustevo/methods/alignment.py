@@ -32,10 +32,12 @@ class Reference(NamedTuple):
 
         Parameters
         ----------
-        align_to : A fitted estimator, or the earlier id of each row with −1 where it had none.
+        align_to : A fitted estimator; the earlier id of each row, −1 for none; or a `Reference`.
         X : The data, as the user gave it.
         n_rows, data_digest : The number of its rows, and its `digest`.
         """
+        if isinstance(align_to, cls):
+            return align_to
         far, next_id = np.zeros(n_rows, bool), 0
         if isinstance(align_to, Fitted):
             labels, known = align_to.labels_, _ids_of(align_to)

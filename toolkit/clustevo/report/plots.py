@@ -1,8 +1,4 @@
-"""The report's plots.
-
-Each takes a fitted estimator, where needed the data `X` that it was fitted on, and Matplotlib axes
-`ax`. It draws on these, or else on new ones, and returns them.
-"""
+"""The report's plots."""
 
 from typing import Any
 
@@ -39,7 +35,18 @@ _NUMBERED_CLUSTERS = 100
 
 
 def plot_clusters(model: Fitted, X: Any, ax: Axes | None = None) -> Axes:
-    """The fitted rows `X` in two dimensions, coloured by cluster. Doubtful rows are pale."""
+    """The fitted rows `X` in two dimensions, coloured by cluster. Doubtful rows are pale.
+
+    Parameters
+    ----------
+    model : A fitted estimator.
+    X : The data that it was fitted on.
+    ax : Matplotlib axes; by default, new ones.
+
+    Returns
+    -------
+    The axes.
+    """
     ax, plane = styled(ax), Plane.of(model, X)
     labels = model.labels_[plane.rows]
     solid, size = cluster_colours(labels), _marker_size(len(labels))
@@ -64,7 +71,19 @@ def plot_clusters(model: Fitted, X: Any, ax: Axes | None = None) -> Axes:
 
 
 def plot_partition(model: Fitted, X: Any, clusterer: str, ax: Axes | None = None) -> Axes:
-    """One algorithm's own partition, in the colours of the final clusters that match it best."""
+    """One algorithm's own partition, in the colours of the final clusters that match it best.
+
+    Parameters
+    ----------
+    model : A fitted `RobustClustering`.
+    X : The data that it was fitted on.
+    clusterer : A key of its `partitions_`.
+    ax : Matplotlib axes; by default, new ones.
+
+    Returns
+    -------
+    The axes.
+    """
     model = _with_ensemble(model, "partitions_")
     if clusterer not in model.partitions_:
         raise unknown_name("clusterer", clusterer, model.partitions_)
@@ -81,7 +100,17 @@ def plot_partition(model: Fitted, X: Any, clusterer: str, ax: Axes | None = None
 
 
 def plot_levels(model: Fitted, ax: Axes | None = None) -> Axes:
-    """The tree of `levels_`: a bar for each cluster, as wide as its rows, beneath its parent."""
+    """The tree of `levels_`: a bar for each cluster, as wide as its rows, beneath its parent.
+
+    Parameters
+    ----------
+    model : A fitted `RobustClustering`.
+    ax : Matplotlib axes; by default, new ones.
+
+    Returns
+    -------
+    The axes.
+    """
     levels, ax = _with_ensemble(model, "levels_").levels_, styled(ax)
     order = np.lexsort([level.labels for level in reversed(levels)])
     final, titles = model.labels_[order], []
@@ -107,7 +136,17 @@ def plot_levels(model: Fitted, ax: Axes | None = None) -> Axes:
 
 
 def plot_ranking(model: Fitted, ax: Axes | None = None) -> Axes:
-    """The weight that each algorithm earned."""
+    """The weight that each algorithm earned.
+
+    Parameters
+    ----------
+    model : A fitted `RobustClustering`.
+    ax : Matplotlib axes; by default, new ones.
+
+    Returns
+    -------
+    The axes.
+    """
     model, ax = _with_ensemble(model, "ranking_"), styled(ax)
     names, places = [rank.clusterer for rank in model.ranking_], range(len(model.ranking_))
     shades = [ACCENT if name == model.best_clusterer_ else MUTED for name in names]
@@ -121,7 +160,17 @@ def plot_ranking(model: Fitted, ax: Axes | None = None) -> Axes:
 
 
 def plot_k_scores(model: Fitted, ax: Axes | None = None) -> Axes:
-    """The score of each number of clusters that was tried, with the chosen one ringed."""
+    """The score of each number of clusters that was tried, with the chosen one ringed.
+
+    Parameters
+    ----------
+    model : A fitted `RobustClustering`.
+    ax : Matplotlib axes; by default, new ones.
+
+    Returns
+    -------
+    The axes.
+    """
     scores, ax = _with_ensemble(model, "k_scores_").k_scores_, styled(ax)
     counts = sorted(scores)
     ax.plot(counts, [scores[count] for count in counts], "o-", color=ACCENT, markersize=4)
@@ -140,7 +189,17 @@ def plot_k_scores(model: Fitted, ax: Axes | None = None) -> Axes:
 
 
 def plot_consensus(model: Fitted, ax: Axes | None = None) -> Axes:
-    """How often the ensemble joins each two rows, with the rows in order of cluster."""
+    """How often the ensemble joins each two rows, with the rows in order of cluster.
+
+    Parameters
+    ----------
+    model : A fitted `RobustClustering`.
+    ax : Matplotlib axes; by default, new ones.
+
+    Returns
+    -------
+    The axes.
+    """
     model, ax = _with_ensemble(model, "ensemble_"), styled(ax)
     labels = model.labels_[model.representatives_]
     rows = some_rows(labels, _HEAT_MAP_ROWS)
@@ -158,7 +217,17 @@ def plot_consensus(model: Fitted, ax: Axes | None = None) -> Axes:
 
 
 def plot_search(model: Fitted, ax: Axes | None = None) -> Axes:
-    """The best cost after each step of the optimizer."""
+    """The best cost after each step of the optimizer.
+
+    Parameters
+    ----------
+    model : A fitted estimator that used an optimizer.
+    ax : Matplotlib axes; by default, new ones.
+
+    Returns
+    -------
+    The axes.
+    """
     if model.search_ is None:
         raise _lacks(model, "search_")
     search, ax = model.search_, styled(ax)
@@ -170,7 +239,18 @@ def plot_search(model: Fitted, ax: Axes | None = None) -> Axes:
 
 
 def plot_profiles(model: Fitted, X: Any, ax: Axes | None = None) -> Axes:
-    """How far each cluster's mean lies from the overall mean, in the columns that differ most."""
+    """How far each cluster's mean lies from the overall mean, in the columns that differ most.
+
+    Parameters
+    ----------
+    model : A fitted estimator.
+    X : The data that it was fitted on.
+    ax : Matplotlib axes; by default, new ones.
+
+    Returns
+    -------
+    The axes.
+    """
     variables = X if isinstance(X, Variables) else Variables.of(model, X)
     ax, (names, gaps) = styled(ax), profiles(variables, model.labels_)
     if not names:
@@ -190,7 +270,18 @@ def plot_profiles(model: Fitted, X: Any, ax: Axes | None = None) -> Axes:
 
 
 def plot_suspects(model: Fitted, X: Any, ax: Axes | None = None) -> Axes:
-    """The clusters, with a line for each of the pairs that are most likely marked wrongly."""
+    """The clusters, with a line for each of the pairs that are most likely marked wrongly.
+
+    Parameters
+    ----------
+    model : A fitted estimator.
+    X : The data that it was fitted on.
+    ax : Matplotlib axes; by default, new ones.
+
+    Returns
+    -------
+    The axes.
+    """
     plane, hints, worst = Plane.of(model, X), model.constraints_, suspect_pairs(model)
     ax = plot_clusters(model, plane, ax)
     for must, style, name in ((True, "-", "must-link"), (False, ":", "cannot-link")):

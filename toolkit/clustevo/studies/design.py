@@ -102,7 +102,17 @@ class RandomPairs:
         return wanted
 
     def draw(self, classes: Labels, seed: int) -> tuple[Constraints, Bools]:
-        """The constraints, must-links first, and which of them are wrong."""
+        """The constraints, must-links first, and which of them are wrong.
+
+        Parameters
+        ----------
+        classes : Each row's class from 0, or −1 if it is unknown.
+        seed : Decides the pairs and the flips.
+
+        Returns
+        -------
+        The `Constraints`, and a flag for each pair.
+        """
         rng = np.random.default_rng([seed, _PAIRS_STREAM])
         known = np.flatnonzero(classes != ABSENT)
         drawn = rng.choice(len(known) * (len(known) - 1) // 2, self.size(classes), replace=False)
@@ -144,8 +154,10 @@ class Trial:
 
     @property
     def must_link(self) -> Ints:
+        """A (pairs, 2) array of rows that belong together."""
         return self.constraints.pairs[self.constraints.must]
 
     @property
     def cannot_link(self) -> Ints:
+        """A (pairs, 2) array of rows that belong apart."""
         return self.constraints.pairs[~self.constraints.must]

@@ -40,6 +40,7 @@ class Study:
 
     @property
     def columns(self) -> list[str]:
+        """The name of every column."""
         return list(dict.fromkeys(column for row in self.rows for column in row))
 
     @property
@@ -54,11 +55,29 @@ class Study:
         ]
 
     def column(self, name: str) -> list[Any]:
-        """One value for each run, NaN where it has none."""
+        """One value for each run, NaN where it has none.
+
+        Parameters
+        ----------
+        name : One of `columns`.
+
+        Returns
+        -------
+        A list in the order of `rows`.
+        """
         return [row.get(name, math.nan) for row in self.rows]
 
     def where(self, **values: object) -> Self:
-        """The runs that have these values, as in `study.where(method="kmeans")`."""
+        """The runs that have these values, as in `study.where(method="kmeans")`.
+
+        Parameters
+        ----------
+        **values : A value for each of some columns.
+
+        Returns
+        -------
+        A smaller study.
+        """
         self._check_columns(values)
         return type(self)([row for row in self.rows if values.items() <= row.items()])
 
@@ -68,6 +87,14 @@ class Study:
         Runs of one data set are not independent of each other. So where there are several data
         sets, each counts once, by its own mean; and if failures leave one without a value, the
         estimate is NaN, since a mean of the others would flatter the method.
+
+        Parameters
+        ----------
+        measure : One of `measures`.
+
+        Returns
+        -------
+        The `mean`, and the `low` and `high` ends of its 95% Student's t interval.
         """
         groups = self._groups(["dataset"]).values()
         if len(groups) == 1:
@@ -79,7 +106,17 @@ class Study:
         )
 
     def mean(self, measure: str, **values: object) -> float:
-        """The mean of `measure` over the runs with these values, as `estimate` takes it."""
+        """The mean of `measure` over the runs with these values, as `estimate` takes it.
+
+        Parameters
+        ----------
+        measure : One of `measures`.
+        **values : As for `where`.
+
+        Returns
+        -------
+        The mean, or NaN.
+        """
         self._check_columns([measure])
         return self.where(**values).estimate(measure).mean
 
@@ -119,7 +156,16 @@ class Study:
         return Ranks(scores, methods, measure, plural, higher_is_better=higher, alpha=alpha)
 
     def summary(self, by: Sequence[str] = ("dataset", "method")) -> list[Row]:
-        """A row for each group: `runs`, `failures`, and each measure's mean, `_low` and `_high`."""
+        """A row for each group: `runs`, `failures`, and each measure's mean, `_low` and `_high`.
+
+        Parameters
+        ----------
+        by : The columns that define the groups.
+
+        Returns
+        -------
+        A list of dicts, for `pandas.DataFrame`.
+        """
         rows, measures = [], self.measures
         for key, group in self._groups(by).items():
             row: Row = dict(zip(by, key, strict=True))
@@ -133,13 +179,33 @@ class Study:
     def table(
         self, by: Sequence[str] = ("dataset", "method"), measures: Sequence[str] | None = None
     ) -> str:
-        """The summary as a Markdown table, each mean with half the width of its interval."""
+        """The summary as a Markdown table, each mean with half the width of its interval.
+
+        Parameters
+        ----------
+        by : The columns that define the groups.
+        measures : The columns to show; by default, all.
+
+        Returns
+        -------
+        The table's text.
+        """
         return markdown_table(self._lines(by, measures))
 
     def latex(
         self, by: Sequence[str] = ("dataset", "method"), measures: Sequence[str] | None = None
     ) -> str:
-        """`table` as a LaTeX `tabular`, for the booktabs package."""
+        """`table` as a LaTeX `tabular`, for the booktabs package.
+
+        Parameters
+        ----------
+        by : The columns that define the groups.
+        measures : The columns to show; by default, all.
+
+        Returns
+        -------
+        The table's source.
+        """
         return latex_table(self._lines(by, measures), n_names=len(by))
 
     def failures(self) -> list[str]:

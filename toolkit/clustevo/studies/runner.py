@@ -56,6 +56,10 @@ def compare(
     n_jobs : How many runs go in parallel, through joblib.
     progress : Called with "runs", the runs done and the runs in all.
 
+    Returns
+    -------
+    A `Study`: one row for each run, with means, intervals and ranks.
+
     Examples
     --------
     >>> data = {"line": ([[0], [1], [8], [9]], ["a", "a", "b", "b"])}
