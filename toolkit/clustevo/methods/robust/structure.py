@@ -30,8 +30,8 @@ _HEAP = 0.04
 _ANSWERS_PER_TOTAL = 8  # With fewer, a further total shows the gaps of single answers.
 
 # The bars. `benchmarks.structure` measures how often tables without clusters pass one of them.
-_VALLEY = 2.65
-_VALLEY_IN_COLUMN, _VALLEY_IN_TOTAL = 3.4, 3.1
+_VALLEY = 2.75
+_VALLEY_IN_COLUMN, _VALLEY_IN_TOTAL = 3.6, 3.1
 _ISOLATION = 3.0
 _CLUMPING = 0.85
 _ASSOCIATION = 0.3
