@@ -71,6 +71,8 @@ class Median(_Searching):
             search = optimizer.minimize(objective, space, rng)
         # The label of a row that no member saw is arbitrary, so it stays only to keep k clusters.
         seen, labels = ensemble.labels.max(axis=0) != ABSENT, search.best
+        if seen.all():
+            return Combination(labels, search)
         has_seen_rows = np.bincount(labels, seen) > 0
         return Combination(np.where(seen | ~has_seen_rows[labels], labels, ABSENT), search)
 

@@ -78,3 +78,15 @@ def test_many_rows_need_no_square_matrix(method):
 def test_bad_members_are_named(members, k, cause):
     with pytest.raises(InputError, match=cause):
         consensus(members, k)
+
+
+def test_a_large_ensemble_gives_the_vote_of_its_members_and_keeps_a_rare_cluster():
+    rng, truth = np.random.default_rng(0), np.arange(50_000) % 3
+    shape = (21, len(truth))
+    members = np.where(rng.random(shape) < 0.5, rng.integers(-1, 3, shape), truth)
+    members[:, 1] = 3  # The rows that are tried first, for the number of labels, miss this one.
+    tally = (members[:, :, None] == np.arange(4)).sum(axis=0)
+    clear = (tally == tally.max(axis=1, keepdims=True)).sum(axis=1) == 1
+    result = consensus(members, 4, random_state=0)
+    assert same_partition(result.labels[clear], tally.argmax(axis=1)[clear])
+    assert result.confidence == pytest.approx(tally.max(axis=1) / tally.sum(axis=1))

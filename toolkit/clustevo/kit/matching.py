@@ -2,11 +2,22 @@
 
 import numpy as np
 
-from clustevo.kit.arrays import ABSENT, Floats, Ints, Labels, frozen_floats, frozen_ints
+from clustevo.kit.arrays import ABSENT, Floats, Ints, Labels, frozen_floats, frozen_ints, read_only
 from clustevo.kit.compiled import kernel
 
 _UNREACHED = 1 << 62
 _BLOCK = 1_024  # Rows whose tally stays in the processor's cache.
+_CACHED_CELLS = 1_000_000  # Beyond this, the kernels wait for memory.
+
+
+def narrowed(members: Ints, n_labels: int) -> Ints:
+    """A large ensemble's labels in 16 bits, for a caller who will match them many times."""
+    worthwhile = members.size > _CACHED_CELLS and n_labels < 2**15
+    return read_only(members, np.int16) if worthwhile else members
+
+
+def _for_kernel(labels: Ints) -> Ints:
+    return read_only(labels, np.int16 if labels.dtype == np.int16 else np.int64)
 
 
 def agreements(first: Ints, second: Ints) -> Ints:
@@ -49,25 +60,33 @@ def votes(
         )
         np.copyto(known, table.reshape(-1, n_clusters).argmax(axis=1), where=known == ABSENT)
     tally = np.zeros((len(labels), n_clusters))
-    _tally(frozen_ints(members), frozen_floats(weights), frozen_ints(names), tally)
+    _tally(_for_kernel(members), frozen_floats(weights), frozen_ints(names), tally)
     return tally
 
 
 def _match_pairs(
-    first: Ints, second: Ints, left: Ints, right: Ints, n_labels: int = 1
+    first: Ints, second: Ints, left: Ints, right: Ints, n_labels: int = 1, step: int = 0
 ) -> tuple[Ints, Ints]:
     if first.shape[1] != second.shape[1]:
         raise ValueError(f"Partitions of {first.shape[1]} and {second.shape[1]} rows do not match.")
-    n_first, n_second = (max(side.max(initial=0) + 1, n_labels) for side in (first, second))
-    if n_first > n_second:  # The Hungarian method wants the side with fewer labels first.
-        agreed, partners = _match_pairs(second, first, right, left, n_labels)
-        inverse = np.full((len(left), n_first), ABSENT)
-        np.put_along_axis(inverse, partners, np.arange(n_second), axis=1)
-        return agreed, inverse
-    agreed, partners = np.zeros(len(left), np.int64), np.empty((len(left), n_first), np.int64)
-    table, scratch = np.empty((n_first, n_second), np.int64), np.empty((6, n_second + 1), np.int64)
-    _match(frozen_ints(first), frozen_ints(second), left, right, table, scratch, agreed, partners)
-    return agreed, partners
+    # A pass for the greatest label takes nearly as long as the matching, so try a few rows first.
+    step = step or first.shape[1] // _BLOCK + 1
+    n_first, n_second = (
+        max(side[:, ::step].max(initial=0) + 1, n_labels) for side in (first, second)
+    )
+    first, second = _for_kernel(first), _for_kernel(second)
+    swapped = n_first > n_second  # The Hungarian method wants the side with fewer labels first.
+    sides = (second, first, right, left) if swapped else (first, second, left, right)
+    fewer, more = sorted((n_first, n_second))
+    agreed, partners = np.zeros(len(left), np.int64), np.empty((len(left), fewer), np.int64)
+    table, scratch = np.empty((fewer, more), np.int64), np.empty((6, more + 1), np.int64)
+    if not _match(*sides, table, scratch, agreed, partners):
+        return _match_pairs(first, second, left, right, n_labels, step=1)
+    if not swapped:
+        return agreed, partners
+    inverse = np.full((len(left), more), ABSENT)
+    np.put_along_axis(inverse, partners, np.arange(fewer), axis=1)
+    return agreed, inverse
 
 
 @kernel
@@ -80,21 +99,27 @@ def _match(
     scratch: Ints,
     agreed: Ints,
     partners: Ints,
-) -> None:
+) -> bool:
+    """Fill `agreed` and `partners`, or return False on meeting a label beyond the table."""
+    n_here, n_there = table.shape
     for pair in range(len(left)):
-        for here in range(table.shape[0]):
-            for there in range(table.shape[1]):
+        for here in range(n_here):
+            for there in range(n_there):
                 table[here, there] = 0
         labels, others = first[left[pair]], second[right[pair]]
         for row in range(len(labels)):
-            if labels[row] | others[row] >= 0:
-                table[np.uint64(labels[row]), np.uint64(others[row])] += 1
+            label, other = np.uint64(labels[row]), np.uint64(others[row])  # ABSENT becomes huge.
+            if label < np.uint64(n_here) and other < np.uint64(n_there):
+                table[label, other] += 1
+            elif labels[row] >= n_here or others[row] >= n_there:
+                return False
         _hungarian(table, scratch)
         for there in range(table.shape[1]):
             here = scratch[0, there]
             if here != ABSENT:
                 partners[pair, here] = there
                 agreed[pair] += table[here, there]
+    return True
 
 
 @kernel

@@ -1,5 +1,7 @@
 """Where an optimizer searches, and what it finds."""
 
+import functools
+
 import attrs
 import numpy as np
 from numpy.random import Generator
@@ -7,7 +9,8 @@ from numpy.random import Generator
 from clustevo.errors import InputError
 from clustevo.kit.arrays import Floats, Ints, frozen_floats, frozen_ints
 from clustevo.kit.centres import fill_empty
-from clustevo.kit.matching import translations, votes
+from clustevo.kit.compiled import kernel
+from clustevo.kit.matching import narrowed, translations, votes
 from clustevo.values.ensemble import Ensemble
 from clustevo.values.tags import tagged
 
@@ -85,14 +88,31 @@ class PartitionSpace(SearchSpace):
                 fill_empty(labels, sizes[labels].astype(np.float64), self.n_values)
         return repaired
 
+    @functools.cached_property
+    def _members(self) -> Ints:
+        assert self.ensemble is not None
+        return narrowed(self.ensemble.labels, self.ensemble.cluster_counts.max())
+
     def leads(self, candidate: Ints) -> Ints:
         if self.ensemble is None:
             return super().leads(candidate)
-        tally = votes(self.ensemble.labels, self.ensemble.weights, candidate, self.n_values)
-        rows, winners = np.arange(self.n_genes), tally.argmax(axis=1)
-        labels = np.where(tally[rows, winners] > tally[rows, candidate], winners, candidate)
-        fill_empty(labels, -tally[rows, labels], self.n_values)
+        tally = votes(self._members, self.ensemble.weights, candidate, self.n_values)
+        labels, doubts = np.array(candidate, np.int64), np.empty(self.n_genes)
+        _follow_votes(tally, labels, doubts)
+        fill_empty(labels, doubts, self.n_values)
         return labels[None]
+
+
+@kernel
+def _follow_votes(tally: Floats, labels: Ints, doubts: Floats) -> None:
+    """Move each row to the cluster with most votes, unless its own has as many."""
+    for row in range(len(labels)):
+        best = labels[row]
+        most = tally[row, best]
+        for cluster in range(tally.shape[1]):
+            more = tally[row, cluster] > most
+            best, most = cluster if more else best, tally[row, cluster] if more else most
+        labels[row], doubts[row] = best, -most
 
 
 @tagged("SearchResult")

@@ -13,6 +13,8 @@ from clustevo.kit.centres import cluster_means, fill_empty, nearest_centres, see
 from clustevo.kit.compiled import kernel
 from clustevo_plugins.clusterers.constrained.base import ConstrainedClusterer
 
+_SEED_ROWS, _SEED_ROWS_PER_CLUSTER = 1_500, 100  # The first centres are picked among so many.
+
 
 @attrs.frozen
 class CopKMeans(ConstrainedClusterer):
@@ -60,15 +62,18 @@ class CopKMeans(ConstrainedClusterer):
         )
 
     def _attempt(self, X: Floats, groups: LinkedGroups, n_clusters: int, rng: Generator) -> Labels:
-        sizes = np.bincount(groups.group_of_row)
+        sizes = np.bincount(groups.group_of_row).astype(np.float64)
         means = cluster_means(X, groups.group_of_row, len(groups))
         starts, rivals = (
             part.astype(np.int64) for part in (groups.rivals.indptr, groups.rivals.indices)
         )
         # A group's turn comes with the first of its rows.
-        turns = groups.group_of_row[rng.permutation(len(X))]
+        order = rng.permutation(len(X))
+        turns = groups.group_of_row[order]
         turns = turns[(np.diff(starts) > 0).take(turns)]
-        centres, error = seed_centres(X, n_clusters, rng), math.inf
+        n_drawn = max(_SEED_ROWS, _SEED_ROWS_PER_CLUSTER * n_clusters)
+        drawn = X if len(X) <= n_drawn else X.take(order[:n_drawn], axis=0)
+        centres, error = seed_centres(drawn, n_clusters, rng), math.inf
         labels = np.full(len(X), ABSENT)
         for _ in range(self.max_iterations):
             homes, errors = nearest_centres(means, centres)

@@ -27,9 +27,10 @@ class PCKMeans(ConstrainedClusterer):
     contradict each other or, with `closure="auto"`, if over a tenth are estimated to be wrong.
 
     It departs from the paper in three ways. A second run starts from the best of `n_starts` runs
-    of k-means, and the lower objective wins. The price is `penalty` times that k-means' mean
-    squared error, so that it does not depend on the data's units. The sets are picked by weighted
-    farthest-first traversal, as in MPCK-means, and not by size alone.
+    of k-means, and the lower objective wins; if that k-means violates no pair, it is the answer.
+    The price is `penalty` times its mean squared error, so that it does not depend on the data's
+    units. The sets are picked by weighted farthest-first traversal, as in MPCK-means, and not by
+    size alone.
 
     References
     ----------
@@ -46,6 +47,8 @@ class PCKMeans(ConstrainedClusterer):
     def fit_model(self, sample: Sample, n_clusters: int, rng: Generator) -> ClusterFit:
         X = sample.X
         blind, centres, error = kmeans(X, n_clusters, rng, self.n_starts)
+        if not sample.constraints.as_pairs(n_clusters).violated(blind).any():
+            return ClusterFit(blind, Mixture.round(X, blind, n_clusters))
         links = Links.of(sample, blind, self.closure, rng)
         prices, arcs = links.votes * self.penalty * error / len(X), Arcs.of(links, len(X))
 
