@@ -59,8 +59,20 @@ class LinkedGroups:
 
     @classmethod
     def of(cls, constraints: Constraints, n_rows: int, n_clusters: int) -> Self:
-        """The groups, or an error if a chain of must-links contradicts the rest.
+        """Close the must-links under transitivity.
 
+        Parameters
+        ----------
+        constraints : Pairs and partial labels. Their weights play no part.
+        n_rows, n_clusters : The size of the partition that is to keep them.
+
+        Returns
+        -------
+        The groups. If a chain of must-links contradicts the rest, it raises
+        `ImpossibleConstraintsError`.
+
+        Examples
+        --------
         >>> hints = Constraints.of(4, must_link=[(0, 1), (1, 3)], cannot_link=[(0, 2)])
         >>> LinkedGroups.of(hints, 4, 2).group_of_row.tolist()
         [0, 0, 1, 0]
@@ -96,7 +108,16 @@ class LinkedGroups:
         return int(self.rivals.shape[0])
 
     def total(self, values: Floats) -> Floats:
-        """The sum, over each group's rows, of a (rows, columns) array."""
+        """Add up each group's rows.
+
+        Parameters
+        ----------
+        values : (rows, columns) array.
+
+        Returns
+        -------
+        A (groups, columns) array.
+        """
         n_rows = len(self.group_of_row)
         members = sparse.csc_array((np.ones(n_rows), self.group_of_row, np.arange(n_rows + 1)))
         return np.asarray(members @ values)

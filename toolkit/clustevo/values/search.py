@@ -17,7 +17,14 @@ from clustevo.values.tags import tagged
 
 @attrs.frozen(eq=False)
 class SearchSpace:
-    """Vectors of `n_genes` integers from 0 to `n_values` − 1, and any `seeds` to start from."""
+    """Vectors of integers, and how to draw, mix and repair them.
+
+    Attributes
+    ----------
+    n_genes : The length of a vector.
+    n_values : A gene runs from 0 to `n_values` − 1.
+    seeds : (seeds, genes) array of candidates to start from; or None.
+    """
 
     n_genes: int
     n_values: int = 2
@@ -37,24 +44,59 @@ class SearchSpace:
             )
 
     def populate(self, size: int, rng: Generator) -> Ints:
-        """A feasible first population: every seed, then random candidates up to `size`."""
+        """Make a feasible first population.
+
+        Parameters
+        ----------
+        size : How many candidates are wanted.
+        rng : Draws those that are not seeds.
+
+        Returns
+        -------
+        Every seed, then random candidates up to `size`.
+        """
         seeds = np.empty((0, self.n_genes), np.int64) if self.seeds is None else self.seeds
         drawn = rng.integers(self.n_values, size=(max(size - len(seeds), 0), self.n_genes))
         return self.repair(np.concatenate([seeds, drawn]))
 
     def align(self, candidates: Ints, references: Ints) -> Ints:
-        """Each candidate, rewritten so that its genes can mix with its reference's.
+        """Rewrite candidates so that their genes can mix with those of others.
 
-        `references` holds one row for each candidate, or one for all.
+        Parameters
+        ----------
+        candidates : (population, genes) array.
+        references : One row for each candidate, or one for all.
+
+        Returns
+        -------
+        The same candidates, each written as like its reference as it can be.
         """
         return candidates
 
     def repair(self, candidates: Ints) -> Ints:
-        """Each candidate, made feasible."""
+        """Make candidates feasible.
+
+        Parameters
+        ----------
+        candidates : (population, genes) array.
+
+        Returns
+        -------
+        An array of the same shape, in which the feasible ones are unchanged.
+        """
         return candidates
 
     def leads(self, candidate: Ints) -> Ints:
-        """Feasible candidates that are likely to improve on this one, if the space knows any."""
+        """Propose where to go next.
+
+        Parameters
+        ----------
+        candidate : One vector of genes.
+
+        Returns
+        -------
+        A (leads, genes) array of feasible candidates that are likely to be better. It may be empty.
+        """
         return np.empty((0, self.n_genes), np.int64)
 
 
@@ -118,7 +160,14 @@ def _follow_votes(tally: Floats, labels: Ints, doubts: Floats) -> None:
 @tagged("SearchResult")
 @attrs.frozen(eq=False)
 class SearchResult:
-    """The best candidate, its cost, and the best cost after each step of the search."""
+    """What an optimizer found.
+
+    Attributes
+    ----------
+    best : The best candidate.
+    cost : Its cost.
+    history : The best cost after each step of the search. It may be empty.
+    """
 
     best: Ints = attrs.field(converter=frozen_ints)
     cost: float = attrs.field(converter=float)
