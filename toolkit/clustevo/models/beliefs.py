@@ -18,8 +18,10 @@ _FIRST_ERROR_RATE = 0.1
 _LEAST_ERROR_RATE, _GREATEST_ERROR_RATE = 1e-3, 0.49
 _PRIOR_WRONG, _PRIOR_COUNT = 0.1, 5.0  # A handful of constraints is taken to be mostly right.
 _GREATEST_LOG_ODDS = 25.0  # Beyond this, a message is lost in rounding.
+_GREATEST_SHARED_LOG_ODDS = 7.0  # Those of an ordinary mark at the least error rate.
+_SHARPNESSES = (1.0, 0.7, 0.5, 0.35, 0.2, 0.1)
 _TINY = 1e-200
-_MAX_SWEEPS = 50
+_MAX_SWEEPS, _HEAVY_SWEEPS = 50, 8
 
 
 @attrs.frozen(eq=False)
@@ -50,6 +52,26 @@ def infer_beliefs(log_likelihoods: Floats, constraints: Constraints) -> Beliefs:
     return network.settle(log_likelihoods)
 
 
+def best_sharpness(log_likelihoods: Floats, constraints: Constraints) -> float:
+    """The factor of at most 1 by which to temper log-likelihoods that are too sure.
+
+    A broken pair means a wrong mark or a misplaced row. Wrong marks strike sure and doubtful rows
+    alike, so the leave-one-out likelihood of the constraints can tell which; where it cannot, a
+    prior on low error rates doubts the clustering rather than the hints.
+    """
+    if not len(named := constraints.named_rows()):
+        return 1.0
+    among_named = constraints.take(named, len(log_likelihoods))
+
+    def score(sharpness: float) -> float:
+        network = BeliefNetwork(among_named, len(named), log_likelihoods.shape[1])
+        network.settle(sharpness * log_likelihoods[named])
+        prior = np.log(sharpness) - np.log(network.error_rate + 3 * _LEAST_ERROR_RATE)
+        return float(network.loo_log_likelihoods.sum() + prior)
+
+    return max(_SHARPNESSES, key=score)
+
+
 def softmax(log_likelihoods: Floats) -> Floats:
     """Each row of log-likelihoods as probabilities, none of them exactly 0."""
     # NumPy is slow along short rows, but its exp is the faster one.
@@ -67,7 +89,7 @@ class BeliefNetwork:
     ----------
     votes : The vote on each distinct link: positive for together, negative for apart.
     error_rate : The current estimate of the share of wrong constraints.
-    foresight : The log-probability of each constraint given all the others, as of the last sweep.
+    loo_log_likelihoods : Of each constraint given all the others, as of the last sweep.
     """
 
     def __init__(self, constraints: Constraints, n_rows: int, n_clusters: int) -> None:
@@ -81,24 +103,25 @@ class BeliefNetwork:
         arc_of_end[order] = np.arange(len(order))
         tails = links.ravel()[order]
         starts = np.flatnonzero(np.diff(tails, prepend=-1))
-        self._rows, self._starts = tails[starts], np.append(starts, len(order))
-        self._reverse, self._link_of_arc = arc_of_end[order ^ 1], order // 2
+        self._rows = tails[starts]
+        self._arcs = self._rows, np.append(starts, len(order)), arc_of_end[order ^ 1], order // 2
         self._cavities = np.full((len(order), n_clusters), 1 / n_clusters)
         self._together = np.empty(len(links))
         self._labelled, self._classes = constraints.labelled_rows()
         self._label_evidence = np.ones((len(self._labelled), n_clusters))
         self.error_rate = _FIRST_ERROR_RATE
-        self.foresight = np.empty(0)
+        self.loo_log_likelihoods = np.empty(0)
 
     def settle(self, log_likelihoods: Floats) -> Beliefs:
         """Sweep until the constraints' probabilities stand still."""
         chances = self._chances(log_likelihoods)
         probabilities = chances.copy()
         for sweep in range(_MAX_SWEEPS):
-            before = self.foresight
+            before = self.loo_log_likelihoods
             self._sweep(chances, probabilities)
-            if sweep and np.abs(self.foresight - before).max(initial=0) < 1e-2:
+            if sweep and np.abs(self.loo_log_likelihoods - before).max(initial=0) < 1e-2:
                 break
+        self._apply_heavy_links(probabilities)
         return Beliefs(probabilities, self._suspicion(probabilities), self.error_rate)
 
     def sweep(self, log_likelihoods: Floats) -> Floats:
@@ -117,25 +140,27 @@ class BeliefNetwork:
         labelled = self._labelled
         probabilities[self._rows] = chances.take(self._rows, axis=0)
         probabilities[labelled] = chances[labelled] * self._label_evidence
-        log_odds = self._log_odds(self.votes)
-        _pass_messages(
-            self._rows,
-            self._starts,
-            self._reverse,
-            self._link_of_arc,
-            np.expm1(log_odds),
-            self._cavities,
-            probabilities,
-            self._together,
-        )
+        log_odds = self._log_odds(_GREATEST_SHARED_LOG_ODDS)
+        gains = np.expm1(log_odds)
+        _pass_messages(*self._arcs, gains, self._cavities, probabilities, self._together)
         holds = np.where(self.votes > 0, self._together, 1 - self._together).clip(0, 1)
         right, wrong = holds * expit(abs(log_odds)), (1 - holds) * expit(-abs(log_odds))
         if len(labelled):
             labels_right, labels_wrong = self._weigh_labels(probabilities)
             right, wrong = np.append(right, labels_right), np.append(wrong, labels_wrong)
-        self.foresight = np.log(right + wrong)
+        self.loo_log_likelihoods = np.log(right + wrong)
         rate = ((wrong / (right + wrong)).sum() + _PRIOR_WRONG) / (len(wrong) + _PRIOR_COUNT)
         self.error_rate = min(max(float(rate), _LEAST_ERROR_RATE), _GREATEST_ERROR_RATE)
+
+    def _apply_heavy_links(self, probabilities: Floats) -> None:
+        """A pair's weight beyond an ordinary mark's moves its own rows, and reaches no further."""
+        excess = self._log_odds(_GREATEST_LOG_ODDS) - self._log_odds(_GREATEST_SHARED_LOG_ODDS)
+        if excess.any():
+            settled, gains = probabilities.copy(), np.expm1(excess)
+            cavities = np.full_like(self._cavities, 1 / self._shape[1])
+            for _ in range(_HEAVY_SWEEPS):
+                probabilities[:] = settled
+                _pass_messages(*self._arcs, gains, cavities, probabilities, np.empty_like(gains))
 
     def _weigh_labels(self, probabilities: Floats) -> tuple[Floats, Floats]:
         """Match classes to clusters, and give the chances of each label being right and wrong."""
@@ -154,10 +179,10 @@ class BeliefNetwork:
         probabilities[self._labelled] = joint / joint.sum(axis=1, keepdims=True)
         return joint[at_home], joint.sum(axis=1, where=~at_home)
 
-    def _log_odds(self, votes: Floats) -> Floats:
+    def _log_odds(self, greatest: float) -> Floats:
         """How much likelier each link's marks are if its rows are together than if apart."""
-        log_odds: Floats = votes * -logit(self.error_rate)
-        return log_odds.clip(-_GREATEST_LOG_ODDS, _GREATEST_LOG_ODDS)
+        log_odds: Floats = self.votes * -logit(self.error_rate)
+        return log_odds.clip(-greatest, greatest)
 
     def _suspicion(self, probabilities: Floats) -> Floats:
         first, second = self._constraints.pairs.T
@@ -166,7 +191,7 @@ class BeliefNetwork:
         )
         together[first == second] = 1
         linked = self._link_of_pair >= 0
-        posterior = expit(logit(self._together.clip(0, 1)) + self._log_odds(self.votes))
+        posterior = expit(logit(self._together.clip(0, 1)) + self._log_odds(_GREATEST_LOG_ODDS))
         together[linked] = posterior[self._link_of_pair[linked]]
         return np.asarray(np.where(self._constraints.must, 1 - together, together).clip(0, 1))
 

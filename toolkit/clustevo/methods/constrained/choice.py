@@ -74,4 +74,4 @@ def _loo_log_likelihood(sample: Sample, fit: ClusterFit, n_clusters: int) -> flo
     model = fit.model or model_of(sample.X, fit.labels)
     network = BeliefNetwork(sample.constraints, len(sample), n_clusters)
     network.settle(model.log_likelihoods(sample.X))
-    return float(network.foresight.sum())
+    return float(network.loo_log_likelihoods.sum())

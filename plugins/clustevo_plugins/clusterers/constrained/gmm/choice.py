@@ -1,6 +1,6 @@
-"""Choosing among models by how well each foresees every constraint from the other constraints.
+"""Choosing among models by the leave-one-out likelihood of the constraints.
 
-Scores, and the prices set against them, are log-probabilities.
+Scores, and the penalties set against them, are in nats.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,8 @@ from scipy.optimize import linear_sum_assignment
 from scipy.special import rel_entr, softmax
 
 from clustevo import BeliefNetwork, Mixture, NeighbourVote, Sample, infer_beliefs
-from clustevo.kit.arrays import Floats
+from clustevo.kit.arrays import Floats, Ints, Labels
+from clustevo.models.beliefs import best_sharpness
 from clustevo_plugins.clusterers.constrained.gmm.shapes import (
     Run,
     Shape,
@@ -27,15 +28,15 @@ SHAPES = (
     Shape(roundness=0.05, pooling=1, tail=6),
     Shape(roundness=0.1, pooling=5, tail=4, sharpness=0.35),
 )
-_SHARPNESSES = (1.0, 0.7, 0.5, 0.35, 0.25)
 _BLENDS = ((0.5, 0.7), (0.15, 1.2))  # The share of sharpness kept, and the neighbours' weight.
 _BLEND_SWEEPS = 25
 
 _HEAD_START = 2.0  # For the first shape, which stands until the constraints speak against it.
 _DATA_WEIGHT = 10.0  # Rows' worth of data that help to choose among one shape's starts.
-_PRICE_OF_FREEDOM = 0.25  # For each coordinate of a mean that constraints can drag about.
-_PRICE_OF_PICKED_PAIRS = 3.0
-_PRICE_OF_NEIGHBOURS = 1.0
+_COORDINATE_PENALTY = 0.25  # For each coordinate of a mean that constraints can drag about.
+_PICKED_PAIRS_PENALTY = 3.0
+_NEIGHBOUR_PENALTY = 1.0
+_GUIDED_PENALTY = 15.0  # Those partitions have seen the constraints that judge them.
 _VOTE_TEMPERATURE = 4.0
 
 
@@ -52,58 +53,71 @@ def vote(
     winner = runs[int(np.argmax(scores))]
     votes = np.zeros_like(winner.probabilities)
     for run, weight in zip(runs, softmax(np.array(scores) / _VOTE_TEMPERATURE), strict=True):
-        matching = linear_sum_assignment(winner.probabilities.T @ run.probabilities, maximize=True)
-        votes += weight * run.probabilities[:, matching[1]]
+        votes += weight * _matched(run.probabilities, winner.probabilities)
     return winner.shape, estimate(sample.X, winner.shape, votes, winner.trust)
 
 
-def soften(model: Mixture, sample: Sample) -> Mixture:
-    """Real clusters are not quite bells, so the model is too sure. The constraints say how much."""
+def temper(model: Mixture, sample: Sample) -> Mixture:
+    """Real clusters are not Gaussian, so the model is too sure. The constraints say how much."""
     log_likelihoods = attrs.evolve(model, sharpness=1.0).log_likelihoods(sample.X)
-
-    def score(sharpness: float) -> float:
-        return _settled(sharpness * log_likelihoods, sample) + float(np.log(sharpness))
-
-    return attrs.evolve(model, sharpness=max(_SHARPNESSES, key=score))
+    return attrs.evolve(model, sharpness=best_sharpness(log_likelihoods, sample.constraints))
 
 
-def bend(model: Mixture, sample: Sample) -> Mixture:
-    """Let each row's neighbours vote on it too, if that foresees the constraints better."""
-    points, bells = model.project(sample.X), model.log_likelihoods(sample.X)
-    start = infer_beliefs(bells, sample.constraints).probabilities
-    voters = NeighbourVote(points, start).voters(points, left_out=True)
-    candidates = [(_settled(bells, sample), model)]
+def with_neighbours(
+    model: Mixture, sample: Sample, voters: Ints, guided: Sequence[Labels]
+) -> Mixture:
+    """Let each row's neighbours among `voters` vote on it, if that predicts the constraints better.
+
+    They vote their own posterior, or their labels in one of the `guided` partitions.
+    """
+    points, plain = model.project(sample.X), model.log_likelihoods(sample.X)
+    start = infer_beliefs(plain, sample.constraints).probabilities[voters]
+    nearest = NeighbourVote(points[voters], start).voters(points, left_out=True)
+    candidates = [(_settled(plain, sample), model)]
+
+    def consider(kept: float, neighbours: NeighbourVote, penalty: float) -> None:
+        score = _settled(kept * plain + neighbours.log_votes(*nearest), sample) - penalty
+        blend = attrs.evolve(model, sharpness=kept * model.sharpness, neighbours=neighbours)
+        candidates.append((score, blend))
+
     for kept, weight in _BLENDS:
-        network = BeliefNetwork(sample.constraints, *bells.shape)
-        neighbours = NeighbourVote(points, start, weight)
+        network = BeliefNetwork(sample.constraints, *plain.shape)
+        neighbours = NeighbourVote(points[voters], start, weight)
         for _ in range(_BLEND_SWEEPS):
-            probabilities = network.sweep(kept * bells + neighbours.log_votes(*voters))
-            neighbours = NeighbourVote(points, probabilities, weight)
-        score = _foresight(network, probabilities, sample) - _PRICE_OF_NEIGHBOURS * weight
-        bent = attrs.evolve(model, sharpness=kept * model.sharpness, neighbours=neighbours)
-        candidates.append((score, bent))
+            probabilities = network.sweep(kept * plain + neighbours.log_votes(*nearest))
+            neighbours = NeighbourVote(neighbours.points, probabilities[voters], weight)
+        consider(kept, neighbours, _NEIGHBOUR_PENALTY * weight)
+    for labels in guided:
+        members = _matched(np.eye(start.shape[1])[labels], start)
+        for kept, weight in _BLENDS:
+            consider(kept, NeighbourVote(points[voters], members, weight), _GUIDED_PENALTY * weight)
     return max(candidates, key=lambda candidate: candidate[0])[1]
+
+
+def _matched(probabilities: Floats, reference: Floats) -> Floats:
+    """`probabilities`, with its clusters in the order of `reference`'s."""
+    return probabilities[:, linear_sum_assignment(reference.T @ probabilities, maximize=True)[1]]
 
 
 def _settled(log_likelihoods: Floats, sample: Sample) -> float:
     network = BeliefNetwork(sample.constraints, *log_likelihoods.shape)
-    return _foresight(network, network.settle(log_likelihoods).probabilities, sample)
+    return _loo_log_likelihood(network, network.settle(log_likelihoods).probabilities, sample)
 
 
 def _score(run: Run, sample: Sample) -> float:
-    score = _foresight(run.network, run.probabilities, sample)
+    score = _loo_log_likelihood(run.network, run.probabilities, sample)
     if run.shape == SHAPES[0]:
         score += _HEAD_START
     if run.shape.sharpness < 1:
-        score -= _PRICE_OF_FREEDOM * (run.probabilities.shape[1] - 1) * sample.X.shape[1]
+        score -= _COORDINATE_PENALTY * (run.probabilities.shape[1] - 1) * sample.X.shape[1]
     return score
 
 
-def _foresight(network: BeliefNetwork, probabilities: Floats, sample: Sample) -> float:
+def _loo_log_likelihood(network: BeliefNetwork, probabilities: Floats, sample: Sample) -> float:
     """The log-probability of each constraint given the others, summed.
 
     If pairs were drawn at random, the share of must-links tells of the clusters' sizes. But people
-    also pick pairs by kind, and one huge cluster must not win for foreseeing only must-links. So
+    also pick pairs by kind, and one huge cluster must not win for predicting only must-links. So
     the cost of the wrong share of must-links is capped.
     """
     n_must = (network.votes > 0).sum()
@@ -111,4 +125,4 @@ def _foresight(network: BeliefNetwork, probabilities: Floats, sample: Sample) ->
     together = (probabilities.mean(axis=0) ** 2).sum()
     must = network.error_rate + (1 - 2 * network.error_rate) * together
     surprise = rel_entr(observed, observed.sum() * np.array([must, 1 - must])).sum()
-    return float(network.foresight.sum() + max(surprise - _PRICE_OF_PICKED_PAIRS, 0))
+    return float(network.loo_log_likelihoods.sum() + max(surprise - _PICKED_PAIRS_PENALTY, 0))

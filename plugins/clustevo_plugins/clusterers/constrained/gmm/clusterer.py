@@ -11,14 +11,16 @@ from clustevo.kit.centres import fill_empty
 from clustevo.kit.outliers import far_outliers
 from clustevo.kit.projection import principal_components
 from clustevo_plugins.clusterers.constrained.base import ConstrainedClusterer
-from clustevo_plugins.clusterers.constrained.gmm.choice import SHAPES, bend, soften, vote
+from clustevo_plugins.clusterers.constrained.gmm.choice import SHAPES, temper, vote, with_neighbours
 from clustevo_plugins.clusterers.constrained.gmm.shapes import Shape
 from clustevo_plugins.clusterers.constrained.gmm.starts import starting_points
+from clustevo_plugins.clusterers.constrained.linkage import ConstrainedLinkage
+from clustevo_plugins.clusterers.constrained.spectral import ConstrainedSpectral
 
 _MAX_AXES = 100
 _MAX_OWN_COVARIANCE_CELLS = 40_000
 _SEARCH_ROWS, _ROWS_PER_CLUSTER = 2_500, 30
-_MAX_VOTING_ROWS = 10_000
+_GRAPH_ROWS = 5_000
 _CHOICE_ROWS, _CHOICE_ITERATIONS = 25_000, 6
 _REFINE_ROWS, _REFINE_ITERATIONS = 200_000, 2
 
@@ -27,8 +29,9 @@ _REFINE_ROWS, _REFINE_ITERATIONS = 200_000, 2
 class ConstrainedMixture(ConstrainedClusterer):
     """A mixture model that takes each constraint as a noisy observation and learns how noisy.
 
-    EM runs for several families of shapes from `n_starts` starts each. A run is judged by how well
-    it foresees every constraint from the data and the other constraints, and the best runs vote.
+    EM runs for several families of shapes from `n_starts` starts each, the first two being the
+    results of `constrained-spectral` and `constrained-linkage`. A run is judged by the
+    leave-one-out likelihood of the constraints, and the best runs vote.
     """
 
     n_starts: int = fields.integer(4, low=1)
@@ -44,8 +47,12 @@ class ConstrainedMixture(ConstrainedClusterer):
             return rows.with_X(rows.X @ axes - origin @ axes)
 
         rows = part(n_searched)
+        linked = np.sort(order[: max(_GRAPH_ROWS, n_searched)])
+        guided = _guided_partitions(sample, linked, n_clusters, rng)
+        searched = np.searchsorted(linked, np.sort(order[:n_searched]))
         shapes = [shape for shape in SHAPES if _affordable(shape, rows, n_clusters)]
-        starts = starting_points(rows, n_clusters, self.n_starts, rng)
+        starts = [labels[searched] for labels in guided]
+        starts = starting_points(rows.X, starts, n_clusters, self.n_starts, rng)
         shape, model = vote(rows, shapes, starts, self.max_iterations)
         if len(rows) < min(len(order), _CHOICE_ROWS):
             rows = part(_CHOICE_ROWS)
@@ -53,11 +60,21 @@ class ConstrainedMixture(ConstrainedClusterer):
         if len(rows) < len(order):
             many = part(_REFINE_ROWS)
             _, model = vote(many, [shape], [_posterior(model, many)], _REFINE_ITERATIONS)
-        model = soften(model, rows)
-        if rows.constraints and len(sample) <= _MAX_VOTING_ROWS:
-            model = bend(model, rows)
+        model = temper(model, rows)
+        if guided and len(sample) <= _CHOICE_ROWS:
+            voters = np.searchsorted(np.sort(order), linked)
+            model = with_neighbours(model, rows, voters, guided)
         model = model.seen_through(origin, axes)
         return ClusterFit(_use_every_cluster(sample.X, _posterior(model, sample), model), model)
+
+
+def _guided_partitions(sample: Sample, rows: Ints, n_clusters: int, rng: Generator) -> list[Labels]:
+    """What the neighbour graph and the hints make of `rows`; nothing without hints."""
+    if not sample.constraints or n_clusters == 1:
+        return []
+    part = sample if len(rows) == len(sample) else sample.take(rows)
+    guides = ConstrainedSpectral(), ConstrainedLinkage()
+    return [guide.cluster(part, n_clusters, rng) for guide in guides]
 
 
 def _posterior(model: Mixture, sample: Sample) -> Floats:
@@ -88,8 +105,10 @@ def _sampling_order(sample: Sample, rng: Generator) -> Ints:
 
 
 def _without_outliers(order: Ints, sample: Sample, n_clusters: int) -> Ints:
-    """Far rows shape no cluster, unless the other rows are too few to fill them all."""
+    """Far rows shape no cluster, unless hints make a class of them or other rows are too few."""
     far = far_outliers(sample.X)
+    links, votes, _ = sample.constraints.as_pairs(0).distinct_links()
+    far[links[(votes > 0) & far[links].all(axis=1)]] = False
     if not far.any() or count_distinct(sample.X[~far], n_clusters) < n_clusters:
         return order
     return order[~far[order]]
