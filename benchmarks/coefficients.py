@@ -9,6 +9,12 @@ from typing import NamedTuple
 
 import click
 import numpy as np
+from clustevo.methods.robust.cluster_count import CountRequest, Scan
+from clustevo.methods.robust.geometry import Surveyor
+from clustevo.methods.robust.recipe import Recipe
+from clustevo.methods.robust.trial import Trial
+from clustevo.methods.robust.views import views_of
+from clustevo.methods.robust.workshop import Workshop
 from joblib import Parallel, delayed
 from scipy.optimize import minimize
 from scipy.special import softmax
@@ -19,13 +25,7 @@ from clustevo import Constraints, RobustClustering
 from clustevo.kit.partitions import adjusted_rand
 from clustevo.methods.progress import silent
 from clustevo.methods.robust import evidence
-from clustevo.methods.robust.cluster_count import CountRequest, Scan
-from clustevo.methods.robust.geometry import Surveyor
 from clustevo.methods.robust.hints import Hints
-from clustevo.methods.robust.recipe import Recipe
-from clustevo.methods.robust.trial import Trial
-from clustevo.methods.robust.views import views_of
-from clustevo.methods.robust.workshop import Workshop
 
 FITTED_SEEDS = range(14)
 _RIDGE = 1e-5

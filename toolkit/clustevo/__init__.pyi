@@ -46,11 +46,13 @@ from .studies.results import Study as Study
 from .studies.runner import compare as compare
 from .values.alignment import Alignment as Alignment
 from .values.constraints import Constraints as Constraints
+from .values.criteria import Criteria as Criteria
 from .values.ensemble import Ensemble as Ensemble
 from .values.evidence import Evidence as Evidence
 from .values.groups import ImpossibleConstraintsError as ImpossibleConstraintsError
 from .values.groups import LinkedGroups as LinkedGroups
 from .values.groups import UnmetConstraintsError as UnmetConstraintsError
+from .values.ranking import Level as Level
 from .values.ranking import Rank as Rank
 from .values.sample import Sample as Sample
 from .values.search import PartitionSpace as PartitionSpace

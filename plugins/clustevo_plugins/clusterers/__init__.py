@@ -18,5 +18,6 @@ def register_clusterers(register: Register) -> None:
     register("genie", f"{__name__}.genie:Genie")
     register("density", f"{__name__}.density:Density")
     register("leiden", f"{__name__}.leiden:Leiden")
+    register("leiden-uneven", f"{__name__}.leiden:UnevenLeiden")
     register("neural-gas", f"{__name__}.neural_gas:NeuralGas")
     register("latent-class", f"{__name__}.latent_class:LatentClass")

@@ -1,6 +1,7 @@
 """A Gaussian mixture with a covariance for each cluster, fitted by EM."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 import attrs
 import numpy as np
@@ -25,6 +26,8 @@ class GaussianMixture:
     It works in at most `max_components` principal components, and draws each covariance towards
     the common one. Several starts get a few iterations each, and the likeliest goes on.
     """
+
+    scan_limit: ClassVar[int] = 1
 
     max_components: int = fields.integer(16, low=1)
     max_iterations: int = fields.integer(60, low=1)

@@ -1,6 +1,7 @@
 """Self-tuning spectral clustering (Zelnik-Manor and Perona) on a sparse neighbour graph."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 import attrs
 import numpy as np
@@ -12,6 +13,7 @@ from clustevo import Sample
 from clustevo.kit import fields
 from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo.kit.centres import cluster_means, lloyd
+from clustevo.kit.projection import top_eigenpairs
 from clustevo_plugins.clusterers.hierarchy import Hierarchy
 
 _FAR = 10.0  # Beyond this, affinity falls slowly, so that no row is cut loose by underflow.
@@ -27,6 +29,8 @@ class Spectral(Hierarchy):
     Each row's scale is the distance to its `scale_neighbour`-th neighbour. The eigenvectors are
     exact for small samples; for others they come from a coarsened graph and are then refined.
     """
+
+    scan_limit: ClassVar[int] = 50
 
     n_neighbours: int = fields.integer(10, low=1)
     scale_neighbour: int = fields.integer(7, low=1)
@@ -50,8 +54,7 @@ def leading_eigenvectors(graph: sparse.csr_array, count: int) -> tuple[Floats, L
     """The random walk's `count` slowest modes, and the groups of rows that they were solved on."""
     coarse, groups = _coarsen(graph, max(_LEAST_GROUPS, _GROUPS_PER_CLUSTER * count))
     size, roots = coarse.shape[0], np.sqrt(coarse.sum(axis=1))
-    wanted = (max(size - count - _SPARE_VECTORS, 0), size - 1)
-    vectors = linalg.eigh(coarse.toarray() / np.outer(roots, roots), subset_by_index=wanted)[1]
+    vectors = top_eigenpairs(coarse.toarray() / np.outer(roots, roots), count + _SPARE_VECTORS)[1]
     vectors = (vectors / roots[:, None])[groups]
     if size < len(groups):
         degrees = graph.sum(axis=1)[:, None]

@@ -11,3 +11,6 @@ def register_representations(register: Register) -> None:
     register("projection", f"{__name__}.directions:Projection")
     register("related", f"{__name__}.table:Related")
     register("table", f"{__name__}.table:Table")
+    register("principal-components", f"{__name__}.whitening:PrincipalComponents")
+    register("local-whitening", f"{__name__}.whitening:LocalWhitening")
+    register("neighbour-embedding", f"{__name__}.embedding:NeighbourEmbedding")

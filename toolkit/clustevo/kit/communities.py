@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 
-from clustevo.kit.arrays import Floats, Ints, Labels
+from clustevo.kit.arrays import Floats, Ints, Labels, Nodes, Singles, frozen_ints
 from clustevo.kit.compiled import kernel
 from clustevo.kit.partitions import canonical
 
@@ -18,24 +18,39 @@ class Network(NamedTuple):
     """A symmetric graph in compressed rows, with each node's total weight."""
 
     starts: Ints
-    heads: Ints
-    weights: Floats
+    heads: Nodes
+    weights: Singles
     volumes: Floats
 
     @classmethod
     def of(cls, graph: sparse.csr_array) -> Self:
-        """The network of a symmetric matrix of positive weights."""
-        starts, heads = graph.indptr.astype(np.int64), graph.indices.astype(np.int64)
-        return cls(starts, heads, graph.data.astype(np.float64), graph.sum(axis=1).astype(float))
+        """The network of a symmetric matrix of positive weights. Loops count only as volume."""
+        volumes = graph.sum(axis=1, dtype=np.float64)
+        if (loops := graph.diagonal()).any():
+            graph = sparse.csr_array(graph - sparse.diags_array(loops))
+        heads = graph.indices.astype(np.int32, copy=False)
+        weights = graph.data.astype(np.float32, copy=False)
+        return cls(graph.indptr.astype(np.int64), heads, weights, volumes)
+
+    def links(self) -> sparse.csr_array:
+        """The weights between different nodes, as a matrix."""
+        shape = (len(self.volumes),) * 2
+        return sparse.csr_array((self.weights, self.heads, self.starts), shape=shape)
 
     def contracted(self, groups: Labels) -> Self:
-        """One node for each of the canonical `groups`. Edges within one count only as volume."""
+        """One node for each of `groups`, which number from 0. Edges within one become volume."""
         volumes = np.bincount(groups, self.volumes)
-        starts = np.zeros(len(volumes) + 1, np.int64)
-        heads, weights = np.empty(len(self.heads) + 1, np.int64), np.empty(len(self.heads))
+        starts, most = np.zeros(len(volumes) + 1, np.int64), min(len(self.heads), len(volumes) ** 2)
+        heads, weights = np.empty(most + 1, np.int32), np.empty(most, np.float32)
         order = np.argsort(groups.astype(np.min_scalar_type(len(volumes))), kind="stable")
         _contract(*self[:3], groups, order, np.zeros(len(volumes)), starts, heads, weights)
         return type(self)(starts, heads[: starts[-1]], weights[: starts[-1]], volumes)
+
+    def leaks(self, labels: Labels) -> Floats:
+        """For each cluster, the weight of the edges that leave it."""
+        leaks = np.zeros(labels.max() + 1)
+        _leak(*self[:3], frozen_ints(labels), leaks)
+        return leaks
 
 
 def leiden(network: Network, resolution: float, rng: Generator, n_passes: int = 1) -> Labels:
@@ -68,9 +83,15 @@ def leiden(network: Network, resolution: float, rng: Generator, n_passes: int = 
 
 
 def moved(network: Network, labels: Labels, price: float, order: Ints, fewest: int = 1) -> Labels:
-    """`labels` once no node gains by joining a neighbour's community, with `fewest` at least.
+    """`labels` once no node gains in modularity by joining a neighbour's community.
 
-    `price` is the resolution over the network's total weight.
+    Parameters
+    ----------
+    network : The graph.
+    labels : Each node's community to start with, below the number of nodes.
+    price : The resolution over the network's total weight.
+    order : The nodes that may move, in the order of their first visits.
+    fewest : So many communities must remain.
     """
     labels, size = labels.copy(), len(labels)
     totals = np.bincount(labels, network.volumes, size)
@@ -80,27 +101,34 @@ def moved(network: Network, labels: Labels, price: float, order: Ints, fewest: i
     return labels
 
 
-def merges_by_modularity(network: Network, regularisation: float) -> Ints:
-    """The merges of a small network's nodes, in the order that a falling resolution allows them.
+def merges_by_linkage(network: Network, balance: float, regularisation: float) -> Ints:
+    """The merges of a small network's nodes, for `trees.cut`.
 
-    This is the Paris algorithm (Bonald and others, 2018), for `trees.cut`. The share
-    `regularisation` of a mean node's volume is added to every link, so that small islands are
-    merged before large communities are.
+    Two nodes are as close as their link over the product of their volumes to the power `balance`.
+    At 1 this is Paris (Bonald and others, 2018), the order in which a falling resolution joins
+    them. The share `regularisation` of the mean volume is added to every link, so that small
+    islands are merged before large communities are.
     """
-    size = len(network.volumes)
-    links = np.zeros((size, size))
-    links[np.repeat(np.arange(size), np.diff(network.starts)), network.heads] = network.weights
-    merges = np.empty((size - 1, 2), np.int64)
-    floor = regularisation * network.volumes.mean() + 1e-12
-    _agglomerate(links, floor, network.volumes.clip(1e-12), np.zeros(size, np.int64), merges)
+    size, floor = len(network.volumes), regularisation * network.volumes.mean() + 1e-12
+    links, merges = network.links().toarray().astype(float), np.empty((size - 1, 2), np.int64)
+    _agglomerate(links, floor, network.volumes.clip(1e-12), float(balance), merges)
     return merges
+
+
+@kernel
+def _leak(starts: Ints, heads: Nodes, weights: Singles, labels: Labels, leaks: Floats) -> None:
+    for node in range(len(labels)):
+        own, leak = labels[node], np.float32(0)
+        for edge in range(np.uint64(starts[node]), np.uint64(starts[node + 1])):
+            leak += weights[edge] * np.float32(labels[np.uint32(heads[edge])] != own)
+        leaks[own] += leak
 
 
 @kernel
 def _move(
     starts: Ints,
-    heads: Ints,
-    weights: Floats,
+    heads: Nodes,
+    weights: Singles,
     volumes: Floats,
     labels: Labels,
     price: float,
@@ -110,8 +138,7 @@ def _move(
     spare: int,
     pulls: Floats,
 ) -> None:
-    n_nodes = len(labels)
-    waiting = np.ones(n_nodes, np.bool_)
+    n_nodes, waiting = len(queue), np.ones(len(labels), np.bool_)
     front, n_waiting = 0, n_nodes
     while n_waiting:
         node = queue[front]
@@ -144,8 +171,8 @@ def _move(
 @kernel
 def _refine(
     starts: Ints,
-    heads: Ints,
-    weights: Floats,
+    heads: Nodes,
+    weights: Singles,
     volumes: Floats,
     communities: Labels,
     price: float,
@@ -182,14 +209,14 @@ def _refine(
 @kernel
 def _contract(
     starts: Ints,
-    heads: Ints,
-    weights: Floats,
+    heads: Nodes,
+    weights: Singles,
     groups: Labels,
     order: Ints,
     pulls: Floats,
     new_starts: Ints,
-    new_heads: Ints,
-    new_weights: Floats,
+    new_heads: Nodes,
+    new_weights: Singles,
 ) -> None:
     n_edges = 0
     for position in range(len(order)):
@@ -208,26 +235,28 @@ def _contract(
 
 
 @kernel
-def _agglomerate(links: Floats, floor: float, volumes: Floats, partners: Ints, merges: Ints) -> None:
-    # A merged node's volume is 0. Unlinked nodes join last, the smallest first.
+def _agglomerate(links: Floats, floor: float, volumes: Floats, power: float, merges: Ints) -> None:
+    # A node that has been merged away has the factor 0.
     size = len(volumes)
-    closeness, stale = np.zeros(size), np.ones(size, np.bool_)
+    factors, closeness = np.empty(size), np.empty(size)
+    partners, stale = np.zeros(size, np.int64), np.ones(size, np.bool_)
+    for node in range(size):
+        factors[node] = volumes[node] ** -power
     for step in range(size - 1):
-        first, most = 0, -1.0
+        first, most = 0, 0.0
         for node in range(size):
-            if volumes[node] > 0:
-                if stale[node]:
-                    closeness[node], stale[node] = -1.0, False
-                    for other in range(size):
-                        if other != node and volumes[other] > 0:
-                            value = (links[node, other] + floor) / (volumes[node] * volumes[other])
-                            if value > closeness[node]:
-                                closeness[node], partners[node] = value, other
-                if closeness[node] > most:
-                    first, most = node, closeness[node]
+            if stale[node] and factors[node] > 0:
+                closeness[node], stale[node] = 0.0, False
+                for other in range(size):
+                    value = (links[node, other] + floor) * factors[node] * factors[other]
+                    if value > closeness[node] and other != node:
+                        closeness[node], partners[node] = value, other
+            if factors[node] > 0 and closeness[node] > most:
+                first, most = node, closeness[node]
         second = partners[first]
         merges[step, 0], merges[step, 1] = first, second
-        volumes[first], volumes[second] = volumes[first] + volumes[second], 0.0
+        volumes[first] += volumes[second]
+        factors[first], factors[second] = volumes[first] ** -power, 0.0
         for node in range(size):
             links[first, node] += links[second, node]
             links[node, first] = links[first, node]

@@ -3,12 +3,13 @@
 from contextlib import suppress
 
 import numpy as np
-from scipy.linalg import LinAlgError, eigh
+from scipy.linalg import LinAlgError, eigh, lu
 from scipy.sparse.linalg import eigsh
 
 from clustevo.kit.arrays import Floats
 
 _LANCZOS_SIZE = 1_000
+_ITERATIONS = 5
 
 
 def principal_components(X: Floats, count: int) -> Floats:
@@ -28,6 +29,34 @@ def principal_components(X: Floats, count: int) -> Floats:
         spreads, directions = leading_eigenpairs(centred @ centred.T, count)
         return np.asarray(directions * np.sqrt(spreads.clip(0)))
     return centred @ leading_eigenpairs(centred.T @ centred, count)[1]
+
+
+def principal_axes(centred: Floats, count: int) -> Floats:
+    """Nearly the widest directions of centred rows, several times sooner than exactly.
+
+    Parameters
+    ----------
+    centred : A (rows, columns) array with a mean of 0.
+    count : How many directions are wanted.
+
+    Returns
+    -------
+    A (columns, directions) array of orthonormal axes, the widest first.
+
+    References
+    ----------
+    Halko, Martinsson and Tropp (2011), "Finding structure with randomness": subspace iteration.
+    """
+    scaled = (centred / (max(centred.max(), -centred.min()) or 1.0)).astype(np.float32)
+    scatter = (scaled.T @ scaled).astype(np.float64)
+    size = count + count // 2
+    if 3 * size > len(scatter):
+        return leading_eigenpairs(scatter, count)[1]
+    basis = np.random.default_rng(0).normal(size=(len(scatter), size))
+    for _ in range(_ITERATIONS):
+        basis = lu(scatter @ basis, permute_l=True)[0]
+    basis = np.linalg.qr(scatter @ basis)[0]
+    return np.asarray(basis @ leading_eigenpairs(basis.T @ scatter @ basis, count)[1])
 
 
 def leading_eigenpairs(symmetric: Floats, count: int) -> tuple[Floats, Floats]:

@@ -4,7 +4,7 @@ import functools
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.random import Generator
@@ -23,8 +23,13 @@ from clustevo.values.sample import Sample
 
 _MIXED_UNITS = 10.0  # From this `spread_ratio`, z-scores are the likelier representation.
 _PRIOR, _MOST_POWERS = 3.0, 3
+_NARROW_COLUMNS = 40
+_WHITENED_COLUMNS, _WHITENING_PRICE = 3, 3.0
 _INSPECTED_ROWS = 4_000
 _BLOCK_CELLS = 1 << 21
+
+
+FittedSteps: TypeAlias = dict[str, tuple[Transform, Floats]]
 
 
 class Candidate(NamedTuple):
@@ -45,14 +50,23 @@ class Represented(NamedTuple):
 
 
 def candidates_for(
-    data: Data, representations: object, scale: bool | str, rows: Ints | None = None
+    data: Data,
+    representations: object,
+    scale: bool | str,
+    rows: Ints | None = None,
+    *,
+    learned: bool = False,
 ) -> list[Candidate]:
-    """The candidates that the estimator's parameters ask for, judging by `rows` or a draw."""
+    """The candidates that the estimator's parameters ask for, judging by `rows` or a draw.
+
+    With `learned`, the defaults go beyond a choice of units.
+    """
     check_scale(scale)
     if scale not in ("auto", False) and data.metric in ("precomputed", "haversine"):
         raise InputError(f"metric={data.metric!r} has no columns to scale: drop scale=True.")
     if representations is None:
-        return _defaults(data, scale, rows)
+        plain = _defaults(data, scale, rows)
+        return _learned(data, plain, scale) if learned else plain
     specs = representations if isinstance(representations, list | tuple) else [representations]
     if not specs:
         raise InputError("representations is empty. Name at least one, or leave it at None.")
@@ -81,7 +95,9 @@ def candidate(data: Data, specs: Sequence[object], prior: float = 0.0) -> Candid
     return Candidate("+".join(names), tuple(steps), prior)
 
 
-def represent(candidate: Candidate, data: Data, rows: Ints, rng: Generator) -> Represented:
+def represent(
+    candidate: Candidate, data: Data, rows: Ints, rng: Generator, fitted: FittedSteps | None = None
+) -> Represented:
     """Fit `candidate` on `rows` of the data.
 
     The representations apply to the columns, and the metric to their result. Precomputed
@@ -96,8 +112,11 @@ def represent(candidate: Candidate, data: Data, rows: Ints, rng: Generator) -> R
         points = data.X if every_row else data.X[rows]
     if data.metric == "haversine":
         transforms, points = [UnitSphere()], UnitSphere().transform(dense(points))
-    for step in candidate.steps:
-        transform, points = step.fit_transform(points, rng)
+    fitted = {} if fitted is None else fitted
+    for position, step in enumerate(candidate.steps):
+        if (key := repr(candidate.steps[: position + 1])) not in fitted:
+            fitted[key] = step.fit_transform(points, rng)
+        transform, points = fitted[key]
         transforms, given = [*transforms, transform], None
     if _is_measured(data.metric):
         last, points, given = embed_distances(points, np.arange(len(rows)), data.metric)
@@ -133,6 +152,25 @@ def _defaults(data: Data, scale: bool | str, rows: Ints | None) -> list[Candidat
     return [raw(), standard(_PRIOR * min(math.log10(ratio), _MOST_POWERS))]
 
 
+def _learned(data: Data, plain: list[Candidate], scale: bool | str) -> list[Candidate]:
+    """A locally whitened candidate, and then the `plain` ones, projected if they are wide."""
+    if is_wide(data):
+        projected = [candidate(data, [*c.steps, "principal-components"], c.prior) for c in plain]
+        _, steps, prior = max(projected, key=lambda each: each.prior)
+        whitened = candidate(data, [*steps, "local-whitening"], prior)
+        cosine = resolve_representation("cosine")
+        return [Candidate(f"{whitened.name}+cosine", (*whitened.steps, cosine), prior), *projected]
+    if not scale or data.metric != "euclidean" or data.X.shape[1] < _WHITENED_COLUMNS:
+        return plain
+    prior = max(each.prior for each in plain) - _WHITENING_PRICE
+    return [candidate(data, ["standard", "local-whitening"], prior), *plain]
+
+
+def is_wide(data: Data) -> bool:
+    """Whether the rows have so many columns that only their neighbourhoods can be trusted."""
+    return data.metric in ("euclidean", "cosine") and data.X.shape[1] > _NARROW_COLUMNS
+
+
 def unit_ratio(data: Data, rows: Ints | None = None) -> float:
     """The widest column's spread over the narrowest's; 1 where the columns must share a unit."""
     X = data.X
@@ -141,7 +179,12 @@ def unit_ratio(data: Data, rows: Ints | None = None) -> float:
     ):
         return 1.0
     inspected = X[:: -(-len(data) // _INSPECTED_ROWS)] if rows is None else X[rows]
-    return spread_ratio(dense(inspected).astype(np.float64, copy=False))
+    if not is_wide(data):
+        return spread_ratio(dense(inspected).astype(np.float64, copy=False))
+    # Among many columns in one unit, such as pixels or components, some are always narrow.
+    spreads = dense(inspected[:: max(inspected.shape[0] // 500, 1)]).std(axis=0)
+    ratio = spreads.max() / np.median(spreads[spreads > 0]) if spreads.any() else 1.0
+    return float(ratio) if ratio >= _MIXED_UNITS else 1.0
 
 
 def _is_measured(metric: object) -> bool:

@@ -104,12 +104,12 @@ class Landmarks:
         neighbour_errors = (labels[nearest_others] != labels[:, None]).sum()
         return cls(atlas, labels, discriminant if straight_errors < neighbour_errors else None)
 
-    def renamed(self, labels: Labels, order: Ints) -> Self:
-        """The same rule with new `labels` for the points, cluster i being the old `order[i]`."""
+    def take(self, order: Ints) -> Self:
+        """The same rule, in which cluster i is the old `order[i]`."""
         rule = self.discriminant
         if rule is not None:
             rule = Discriminant(rule.origin, rule.slopes[:, order], rule.intercepts[order])
-        return type(self)(self.atlas, labels, rule)
+        return type(self)(self.atlas, np.argsort(order)[self.labels], rule)
 
     def predict(self, X: Floats) -> Labels:
         return self.label(X, self.atlas.locate(X))

@@ -200,11 +200,13 @@ class Traits(NamedTuple):
     chooses_k : It may return any number of clusters.
     uses_constraints : It heeds `sample.constraints`, so that there are pairs to select for it.
     max_rows : More rows than this are refused before any work.
+    scan_limit : Beyond this many clusters it is too slow to try every k, and tries the leading few.
     """
 
     chooses_k: bool = False
     uses_constraints: bool = False
     max_rows: int | None = None
+    scan_limit: int | None = None
 
 
 def traits(clusterer: Clusterer) -> Traits:

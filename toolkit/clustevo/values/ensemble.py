@@ -39,6 +39,7 @@ class Ensemble:
     weights : How much each member counts; equal unless given.
     clusterers : The name of the clusterer that made each member.
     copies : The copy of the data that each member saw.
+    representations : The name of the representation that each member was made in.
     """
 
     labels: Ints = attrs.field(converter=_members)
@@ -53,9 +54,12 @@ class Ensemble:
         default=attrs.Factory(lambda self: np.arange(len(self)), takes_self=True),
         converter=frozen_ints,
     )
+    representations: tuple[str, ...] = attrs.field(
+        default=attrs.Factory(lambda self: ("",) * len(self), takes_self=True), converter=_names
+    )
 
     def __attrs_post_init__(self) -> None:
-        for name in ("weights", "clusterers", "copies"):
+        for name in ("weights", "clusterers", "copies", "representations"):
             if np.shape(getattr(self, name)) != (len(self),):
                 raise InputError(f"An ensemble of {len(self)} members needs {len(self)} {name}.")
         if not (np.isfinite(self.weights).all() and self.weights.min() >= 0 and self.weights.any()):
@@ -82,8 +86,13 @@ class Ensemble:
     def take(self, members: ArrayLike) -> Self:
         """The ensemble of these members, given as indices or as a mask."""
         chosen = np.arange(len(self))[np.asarray(members)]
-        names = tuple(self.clusterers[member] for member in chosen)
-        return type(self)(self.labels[chosen], self.weights[chosen], names, self.copies[chosen])
+        return type(self)(
+            self.labels[chosen],
+            self.weights[chosen],
+            [self.clusterers[member] for member in chosen],
+            self.copies[chosen],
+            [self.representations[member] for member in chosen],
+        )
 
     def in_canonical_order(self) -> Self:
         """The same members in an order that does not depend on the one they came in."""

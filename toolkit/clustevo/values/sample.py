@@ -7,9 +7,12 @@ from typing import Any, TypeVar
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from clustevo.errors import InputError
 from clustevo.kit.arrays import Floats, Ints, frozen_floats, frozen_ints
+from clustevo.kit.communities import Network
+from clustevo.kit.embedding import fuzzy_graph
 from clustevo.kit.neighbours import (
     TREE_COLUMNS,
     Graph,
@@ -25,9 +28,10 @@ from clustevo.values.constraints import Constraints
 
 Shared = TypeVar("Shared")
 
-_USUAL_NEIGHBOURS = 10  # One search of this size serves every built-in clusterer.
+_USUAL_NEIGHBOURS = 24  # One search of this size serves every built-in component.
+_SPARE_NEIGHBOURS = 1.5  # So many times more leave enough for a subsample of 80%.
 _USUAL_COMPONENTS = 16
-_SOURCE = "source"  # Key of the sample, and the rows of it, whose distances this one reads.
+_SOURCE = "source"  # Key of the sample, and the rows of it, whose geometry this one reads.
 _MATRIX_ROWS = 5_000  # Up to here, wide rows are worth a matrix of distances (200 MB).
 
 
@@ -45,6 +49,8 @@ class Sample:
     rows : The original row that each row came from.
     constraints : The constraints, in this sample's own row numbers.
     given_distances : Distances that override those of `X`, which then only approximates them.
+    given_graph : Symmetric weights that override those of `network`, where each row stands for a
+        group of rows. The weight within a group is on the diagonal.
 
     Examples
     --------
@@ -62,6 +68,7 @@ class Sample:
     given_distances: Floats | None = attrs.field(
         default=None, converter=attrs.converters.optional(frozen_floats)
     )
+    given_graph: sparse.csr_array | None = attrs.field(default=None, repr=False)
     _shared: dict[Hashable, Any] = attrs.field(factory=dict, init=False, repr=False)
     _locks: dict[Hashable, Lock] = attrs.field(factory=dict, init=False, repr=False)
 
@@ -83,19 +90,20 @@ class Sample:
         return self.X.nbytes + self.rows.nbytes
 
     def __reduce__(self) -> tuple[type["Sample"], tuple[object, ...]]:
-        return Sample, (self.X, self.rows, self.constraints, self.given_distances)
+        return Sample, (self.X, self.rows, self.constraints, self.given_distances, self.given_graph)
 
     def take(self, indices: ArrayLike) -> "Sample":
         """The sample of these rows, in this order. A row may be drawn more than once."""
         chosen = np.arange(len(self))[np.asarray(indices)]
-        given = self.given_distances
+        given, graph = self.given_distances, self.given_graph
         taken = Sample(
             self.X[chosen],
             self.rows[chosen],
             self.constraints.take(chosen, len(self)),
             None if given is None else given[np.ix_(chosen, chosen)],
+            None if graph is None else graph[chosen][:, chosen],
         )
-        if self.prefers_matrix and 2 * len(chosen) >= len(self):
+        if 2 * len(chosen) >= len(self):
             taken._shared[_SOURCE] = self, chosen
         return taken
 
@@ -104,8 +112,10 @@ class Sample:
         return Sample(X, self.rows, self.constraints)
 
     def with_constraints(self, constraints: Constraints | None) -> "Sample":
-        """The same rows under other constraints."""
-        return Sample(self.X, self.rows, constraints, self.given_distances)
+        """The same rows under other constraints. The two samples share their geometry."""
+        twin = Sample(self.X, self.rows, constraints, self.given_distances, self.given_graph)
+        twin._shared[_SOURCE] = self, np.arange(len(self))
+        return twin
 
     def shared(self, key: Hashable, compute: Callable[[], Shared]) -> Shared:
         """The result of `compute`, which runs once for all who ask this sample for `key`."""
@@ -130,14 +140,11 @@ class Sample:
     @property
     def resolution(self) -> float:
         """The least distance between two rows that differ; 1 if none do."""
-        lengths = self.spanning_tree.lengths
-        distinct = lengths[lengths > 1e-9 * lengths.max(initial=0)]
-        return float(distinct[0]) if len(distinct) else 1.0
+        return self.shared("resolution", self._least_distance)
 
     def neighbours(self, count: int) -> Neighbours:
         """The `count` nearest other rows of each row, or all of them if there are fewer."""
-        searched = min(max(count, _USUAL_NEIGHBOURS), len(self) - 1)
-        found = self.shared(("neighbours", searched), lambda: self._search(searched))
+        found = self._neighbours(max(count, _USUAL_NEIGHBOURS))
         return Neighbours(
             frozen_ints(found.indices[:, :count]), frozen_floats(found.distances[:, :count])
         )
@@ -161,6 +168,14 @@ class Sample:
             np.concatenate([near.distances.ravel(), tree.lengths]).clip(self.resolution),
         )
 
+    def network(self, count: int) -> Network:
+        """The weighted graph of each row's `count` neighbours, as UMAP makes it."""
+        if (given := self.given_graph) is not None:
+            return self.shared("network", lambda: Network.of(given))
+        return self.shared(
+            ("network", count), lambda: Network.of(fuzzy_graph(self.neighbours(count)))
+        )
+
     def principal_components(self, count: int) -> Floats:
         """The centred rows along their `count` widest directions, or as many as have any spread."""
         found = max(count, _USUAL_COMPONENTS)
@@ -174,7 +189,7 @@ class Sample:
         return self.given_distances is not None or (wide and len(self) <= _MATRIX_ROWS)
 
     def _measure_distances(self) -> Floats:
-        if _SOURCE in self._shared:
+        if _SOURCE in self._shared and self._shared[_SOURCE][0].prefers_matrix:
             matrix, rows = self._matrix()
             return frozen_floats(matrix[rows][:, rows])
         distances = distances_between(self.X, self.X)
@@ -183,16 +198,50 @@ class Sample:
 
     def _matrix(self) -> tuple[Floats, Ints]:
         """A matrix of distances, and where this sample's rows are in it."""
-        source, rows = self._shared.get(_SOURCE) or (self, np.arange(len(self)))
-        return source.distances, rows
+        source, rows = self._shared.get(_SOURCE) or (None, None)
+        if source is None or not source.prefers_matrix:
+            return self.distances, np.arange(len(self))
+        matrix, places = source._matrix()
+        return matrix, places[rows]
 
     def _grow_tree(self) -> Tree:
         return (
             spanning_tree_among(*self._matrix()) if self.prefers_matrix else spanning_tree(self.X)
         )
 
-    def _search(self, count: int) -> Neighbours:
-        if self.prefers_matrix:
-            matrix, rows = self._matrix()
-            return without_self(smallest(matrix, rows, rows, count + 1))
-        return without_self(nearest(self.X, self.X, count + 1))
+    def _least_distance(self) -> float:
+        lengths = self.neighbours(_USUAL_NEIGHBOURS).distances
+        if not lengths[:, -1:].all():  # Some row has only its duplicates for neighbours.
+            lengths = self.spanning_tree.lengths
+        distinct = lengths[lengths > 1e-9 * lengths.max(initial=0)]
+        return float(distinct.min()) if len(distinct) else 1.0
+
+    def _neighbours(self, count: int) -> Neighbours:
+        """At least `count` neighbours a row, if there are as many."""
+        return self.shared(("neighbours", count), lambda: self._inherit(count))
+
+    def _inherit(self, count: int) -> Neighbours:
+        """A subsample takes its neighbours from its source's, and searches only where too few."""
+        source, rows = self._shared.get(_SOURCE) or (None, None)
+        every_row = np.arange(len(self))
+        if source is None or len(np.unique(rows)) < len(self):
+            return self._search(every_row, int(count * _SPARE_NEIGHBOURS))
+        known, count = source._neighbours(count), min(count, len(self) - 1)
+        if np.array_equal(rows, np.arange(len(source))):
+            return known
+        positions = np.full(len(source), -1)
+        positions[rows] = every_row
+        indices = positions[known.indices[rows]]
+        kept = np.argsort(indices < 0, axis=1, kind="stable")[:, :count]
+        found = Neighbours(
+            np.take_along_axis(indices, kept, 1), np.take_along_axis(known.distances[rows], kept, 1)
+        )
+        if len(short := np.flatnonzero((found.indices[:, -1:] < 0).any(axis=1))):
+            found.indices[short], found.distances[short] = self._search(short, count)
+        return found
+
+    def _search(self, rows: Ints, count: int) -> Neighbours:
+        count = min(count + 1, len(self))
+        if self.given_distances is None:
+            return without_self(nearest(self.X[rows], self.X, count), rows)
+        return without_self(smallest(self.given_distances, rows, np.arange(len(self)), count), rows)

@@ -10,6 +10,7 @@ from clustevo.models.columns import Columns
 from clustevo.models.donors import Donors
 from clustevo.models.mixture import Mixture
 from clustevo.models.scaling import Scaling
+from clustevo.values.ranking import Level
 
 VERSION = 2
 """The version of the format that is written."""
@@ -40,7 +41,10 @@ def _added_after_1(fitted: Fitted) -> Fitted:
         points = added["reference_points_"] = _simulated(predictor, np.bincount(fitted["labels_"]))
         added["reference_rows_"] = None
     else:
-        points = predictor.atlas.points
+        points, n_clusters = predictor.atlas.points, fitted["n_clusters_"]
+        level = Level(n_clusters, fitted["labels_"], fitted["k_scores_"][n_clusters])
+        added |= {"levels_": (level,), "rival_": None}
+        added |= {"structure_found_": n_clusters > 1, "k_at_limit_": False}
     return added | {"donors_": _donors(scaling, points, width)}
 
 

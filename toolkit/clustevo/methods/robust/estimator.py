@@ -4,64 +4,74 @@ import warnings
 from collections.abc import Iterable
 from typing import Any, Self
 
+import attrs
 import numpy as np
 from numpy.random import Generator, RandomState
 from numpy.typing import ArrayLike
 
-from clustevo.errors import ClustevoWarning
-from clustevo.kit.arrays import Floats, Ints, Labels
-from clustevo.kit.partitions import canonical_with_order
+from clustevo.errors import ClustevoWarning, InputError
+from clustevo.kit.arrays import Floats, Ints, Labels, is_sparse
+from clustevo.kit.partitions import canonical
 from clustevo.methods.base import ClusteringEstimator
 from clustevo.methods.consensus import cluster_stability
+from clustevo.methods.data import Data
 from clustevo.methods.inputs import generator
 from clustevo.methods.parallel import one_blas_thread
 from clustevo.methods.progress import Progress, silent
-from clustevo.methods.robust.carry import carry, chances, landmarks_of
-from clustevo.methods.robust.cluster_count import CountRequest
+from clustevo.methods.representations import is_wide
+from clustevo.methods.robust.assign import Assignment, assign_remaining
+from clustevo.methods.robust.config import RobustConfig
 from clustevo.methods.robust.decision import decide
-from clustevo.methods.robust.hints import named_rows
+from clustevo.methods.robust.ensemble import EnsemblePlan
+from clustevo.methods.robust.hints import revise
+from clustevo.methods.robust.levels import nearest_in_cluster, nested_levels, rival
 from clustevo.methods.robust.limits import check_memory
-from clustevo.methods.robust.pipeline import Choice, choose
-from clustevo.methods.robust.recipe import CountScore, Decision, Recipe, Weighting
+from clustevo.methods.robust.representatives import represent_rows
+from clustevo.methods.robust.select_k import CountChoice, hinted_margin, select_k
+from clustevo.methods.robust.stability import likely_refits, soft_memberships
+from clustevo.methods.robust.structure import structure_score
+from clustevo.methods.robust.weights import Vote, score_ensemble, weigh_members
 from clustevo.methods.suggestions import suggest_pairs
-from clustevo.models.beliefs import infer_beliefs
 from clustevo.protocols.consensus import Combination
-from clustevo.values.constraints import Constraints
-
-_RESIDUAL_DOUBT = 0.02  # Even a unanimous ensemble is sometimes wrong, so hints can overrule it.
+from clustevo.values.ranking import Level
 
 
 class RobustClustering(ClusteringEstimator):
-    """Clusters perturbed copies of the data with several algorithms, and weighs their answers.
+    """Clusters perturbed copies of the data in several ways, and weighs the answers.
+
+    Data of over 40 columns is called wide, and has its own defaults.
 
     Parameters
     ----------
     n_clusters : "auto", int or range, default="auto"
-        "auto" tries 1 to 50. A tuple (from, to) includes both ends.
+        "auto" tries 1 to 300. A tuple (from, to) includes both ends.
+    representations : list of names or instances, default=None
+        The coordinates to cluster in. By default they are chosen for the data. A name such as
+        "standard+neighbour-embedding" applies several in turn.
     clusterers : list of names or instances, default=None
-        By default "kmeans", "gmm", "spectral", "genie" and "density"; and, if `fit` is given
-        constraints, "constrained-spectral".
+        By default "kmeans", "leiden" and "leiden-uneven"; unless the data is wide, "gmm",
+        "spectral", "genie" and "density" too; and, if there are hints, some that use them.
     perturbers : list of names or instances, default=None
         They take turns to make the copies. By default, the data itself and then subsamples.
     n_copies : int, default=8
         The number of copies in all.
-    weighting : "evidence", "equal" or callable, default="evidence"
-        A callable takes the `Evidence` and returns a weight for each member of its ensemble.
+    weighting : "evidence", `Criteria`, fitness function, "equal" or callable, default="evidence"
+        What the members' weights follow. "evidence" is `Criteria.default`. A callable takes the
+        `Evidence` and returns a weight for each member of its ensemble.
     fitness : name or instance, default="hamming"
         What the consensus minimises.
     optimizer : name, instance or None, default="local-search"
         None takes the best member as it is.
-    decision : "median", "nearest" or callable, default="median"
-        "median" is the best candidate of a search that starts from the members. "nearest" is the
-        member nearest to that of a search from random candidates. A callable takes the median and
-        the `Ensemble`, and returns labels.
-    k_score : "evidence" or callable, default="evidence"
-        A callable takes `(X, labels)`, as `silhouette_score` does. Higher is better.
+    decision : name, instance or callable, default="median"
+        The consensus function. A callable takes the median and the `Ensemble`, and returns labels.
+    k_score : "evidence", `Criteria`, fitness function or callable, default="evidence"
+        What chooses k. A callable is like `silhouette_score`: of `(X, labels)`, higher better.
     scale : "auto", True or False, default="auto"
-        Whether to z-score the columns. "auto" tries both if their spreads differ.
-    metric : "euclidean", "cosine" or "precomputed", default="euclidean"
+        Whether to z-score the columns. "auto" also tries other units, and False only the given.
+    metric : name or callable, default="euclidean"
+        "euclidean", "cosine", "manhattan", "haversine", "precomputed", or a function of two rows.
     max_rows : int, default=4000
-        With more rows, the ensemble works on about this many, and the rest follow them.
+        With more rows, the ensemble works on about this many representatives.
     random_state : int, generator or None, default=None
         The source of all randomness.
     n_jobs : int or None, default=None
@@ -69,23 +79,34 @@ class RobustClustering(ClusteringEstimator):
 
     Attributes
     ----------
-    labels_ : Each row's cluster, numbered in order of first appearance.
-    n_clusters_, k_scores_ : The number of clusters, and the score of each that was considered.
-    confidence_ : From 0 to 1, how much speaks for each row's label.
+    labels_, cluster_names_ : Each row's cluster, from 0, and each cluster's lasting id or name.
+    n_clusters_, k_scores_ : The number of clusters, and the score of each that was tried.
+    levels_ : Up to five nested `Level`s, from coarse to fine. One of them has `labels_`.
+    rival_ : A clearly different `Level` that scores almost as well, or None.
+    structure_found_ : Whether the data or the hints speak for more than one cluster.
+    k_at_limit_ : Whether the chosen k is at an edge of its range: a better may lie beyond.
+    cluster_stability_ : The Jaccard index to expect of each cluster in a fit of 80% of the rows.
+    confidence_ : The chance that each row would stay with its cluster in such a fit.
     outlier_score_ : How many times sparser each row's surroundings are than its cluster's.
-    cluster_stability_ : From 0 to 1, how faithfully the members reproduce each cluster.
+    representation_ : The name of the representation that got most weight.
     best_clusterer_ : The name of the algorithm that suits the data best.
     tied_clusterers_ : It, and every other that gave the same answer.
-    ranking_ : A `Rank` for each algorithm, best first: its weight, and the parts of its evidence.
+    ranking_ : A `Rank` for each algorithm, best first: its weight, and the parts of its score.
     representatives_ : The rows that the ensemble saw. The next four attributes are about these.
     ensemble_ : The members, with their weights.
-    partitions_ : Each algorithm's own partition, by name.
+    partitions_ : Each algorithm's best partition, by name.
     support_ : (representatives, clusters) array: the confidence in every label.
-    search_ : The optimizer's `SearchResult`.
+    search_ : The optimizer's `SearchResult`, or None if the consensus function uses none.
     constraints_, violated_, suspicion_ : The constraints, and for each pair, must-links first,
         whether `labels_` breaks it and the probability that it is marked wrongly.
+    alignment_ : What moved, split or merged since the model given as `align_to`, or None.
     failures_ : Why each clusterer that failed did so, as text.
-    scaling_, predictor_ : What `predict` applies, in this order.
+    columns_, scaling_, predictor_ : What `predict` applies, in this order.
+
+    References
+    ----------
+    von der Gablentz, Köppen and Dimitriadou (2000), "Robust clustering by evolutionary
+    computation". Its unweighted vote is `weighting="equal"`; see docs/papers.md.
 
     Examples
     --------
@@ -101,8 +122,9 @@ class RobustClustering(ClusteringEstimator):
         *ClusteringEstimator._FITTED,
         *("k_scores_", "best_clusterer_", "tied_clusterers_", "ranking_", "cluster_stability_"),
         *("outlier_score_", "representatives_", "ensemble_", "partitions_", "support_"),
+        *("levels_", "rival_", "structure_found_", "k_at_limit_"),
     )
-    _PER_CLUSTER = ("support_", "cluster_stability_")
+    _PER_CLUSTER = ("support_", "cluster_stability_", "predictor_")
 
     def __init__(
         self,
@@ -112,11 +134,11 @@ class RobustClustering(ClusteringEstimator):
         clusterers: object = None,
         perturbers: object = None,
         n_copies: int = 8,
-        weighting: str | Weighting = "evidence",
+        weighting: object = "evidence",
         fitness: object = "hamming",
         optimizer: object = "local-search",
-        decision: str | Decision = "median",
-        k_score: str | CountScore = "evidence",
+        decision: object = "median",
+        k_score: object = "evidence",
         scale: bool | str = "auto",
         metric: object = "euclidean",
         max_rows: int = 4000,
@@ -172,31 +194,57 @@ class RobustClustering(ClusteringEstimator):
         -------
         The fitted estimator.
         """
-        request = CountRequest.of(self.n_clusters)
         rng, report = generator(self.random_state), progress or silent
         hints = must_link, cannot_link, partial_labels, pair_weights, pairs_by
         data = self._read(X, *hints, sample_weight, align_to)
-        constraints = data.constraints
-        recipe = Recipe.of(self.get_params(deep=False), constrained=bool(constraints))
-        check_memory(data.X, request.counts[-1], recipe)
+        config = self._config(data)
         with one_blas_thread():
-            choice = choose(data, request, recipe, rng, report)
-            self.ensemble_ = choice.trial.finish()
-            verdict = decide(
-                choice.view.sample,
-                self.ensemble_,
-                choice.n_clusters,
-                recipe.decision,
-                recipe.fitness,
-                recipe.optimizer,
-                rng,
+            representations = represent_rows(data, config, rng)
+            plan = EnsemblePlan(representations, config, int(rng.integers(2**63)), report)
+            structure = _structure(data, plan)
+            choice = select_k(plan, structure)
+            scored = score_ensemble(plan, choice.n_clusters)
+            vote = weigh_members(plan, scored)
+            consensus = decide(
+                vote.winner.sample, vote.ensemble, choice.n_clusters, *config.search, rng
             )
-            self._label_rows(data.X, choice, verdict.labels, constraints, report)
-        self._explain(choice, verdict)
-        self._finish(data)
+            assignment = assign_remaining(data.X, vote.winner, consensus.labels, report)
+            self._record_rows(data, choice, vote, assignment)
+            self._record_reasons(plan, choice, vote, consensus, structure)
+            self._finish(data)
+            self._record_levels(data, choice, vote, assignment)
         for failure in self.failures_:
             warnings.warn(f"{failure} The run went on without it.", ClustevoWarning, stacklevel=2)
         return self
+
+    def predict(self, X: Any, level: int | None = None) -> Labels:
+        """The cluster of each row, along the clusters' shapes. No hint applies to these rows.
+
+        Parameters
+        ----------
+        X : Rows with the columns that `fit` had. For precomputed distances, the distances from
+            each new row to each fitted one.
+        level : A position in `levels_`, to get that level's clusters in place of `labels_`'s.
+
+        Returns
+        -------
+        One label a row.
+        """
+        labels = super().predict(X)
+        if level is None:
+            return labels
+        if level not in range(-len(self.levels_), len(self.levels_)) or isinstance(level, float):
+            raise InputError(f"level must be from 0 to {len(self.levels_) - 1}, not {level!r}.")
+        if self.levels_[level].n_clusters == self.n_clusters_:
+            return labels
+        nearest = self._representing(self._table(X).X, labels, np.full(len(labels), -1))
+        return np.asarray(self.levels_[level].labels[self.representatives_[nearest]])
+
+    def _config(self, data: Data) -> RobustConfig:
+        settings = self.get_params(deep=False)
+        config = RobustConfig.of(settings, wide=is_wide(data), hinted=bool(data.constraints))
+        check_memory(data.X, config)
+        return config
 
     def _memberships(self, points: Floats) -> Floats:
         return np.asarray(self.support_[self.predictor_.atlas.locate(points).homes])
@@ -210,48 +258,67 @@ class RobustClustering(ClusteringEstimator):
         points = self._reference_points()[firsts]
         return np.asarray(rows[suggest_pairs(self.support_[firsts], asked, n, points)])
 
-    def _renumber(self, order: Ints) -> None:
-        super()._renumber(order)
-        self.predictor_ = self.predictor_.renamed(np.argsort(order)[self.predictor_.labels], order)
-
-    def _label_rows(
-        self, X: Any, choice: Choice, consensus: Labels, constraints: Constraints, report: Progress
+    def _record_rows(
+        self, data: Data, choice: CountChoice, vote: Vote, assignment: Assignment
     ) -> None:
-        """Carry the consensus to every row, then let the constraints move the rows they name."""
-        self.representation_, scaling, sample, _ = choice.view
-        landmarks = landmarks_of(sample, consensus)
-        support = chances(sample, self.ensemble_, landmarks)
-        labels, homes, self.outlier_score_ = carry(X, scaling, sample, landmarks, report)
-        self.confidence_, self.suspicion_ = support[homes, labels], np.empty(0)
-        if len(named := named_rows(constraints)):
-            priors = support[homes[named]] + _RESIDUAL_DOUBT / support.shape[1]
-            priors[np.arange(len(named)), labels[named]] += 0.5
-            beliefs = infer_beliefs(np.log(priors), constraints.take(named, len(labels)))
-            revised = labels.copy()
-            revised[named] = beliefs.probabilities.argmax(axis=1)
-            emptied = np.bincount(revised[sample.rows], minlength=support.shape[1]) == 0
-            labels = labels if emptied.any() else revised
-            self.confidence_[named] = beliefs.probabilities[np.arange(len(named)), labels[named]]
-            self.suspicion_ = beliefs.suspicion.copy()
-            seen = sample.rows[homes[named]] == named
-            support[homes[named[seen]]] = beliefs.probabilities[seen]
+        self.representation_, self.scaling_, sample, _ = vote.winner
+        refits = likely_refits(choice, vote)
+        support = soft_memberships(sample, vote.ensemble, assignment.landmarks)
+        revised = revise(assignment, support, sample.rows, data.constraints)
+        self.labels_, self.confidence_, self.support_, self.suspicion_ = revised
+        self.outlier_score_, self.representatives_ = assignment.outlier_score, sample.rows
+        self.predictor_ = attrs.evolve(assignment.landmarks, labels=self.labels_[sample.rows])
+        self.cluster_stability_ = cluster_stability(refits, self.predictor_.labels)
 
-        self.labels_, order = canonical_with_order(labels)
-        self.support_ = support[:, order]
-        self.scaling_, self.representatives_ = scaling, sample.rows
-        self.predictor_ = landmarks.renamed(self.labels_[sample.rows], order)
-
-    def _explain(self, choice: Choice, verdict: Combination) -> None:
-        self.k_scores_, self.search_ = choice.k_scores, verdict.search
-        self.ranking_, self.partitions_ = (
-            choice.trial.ranking(self.ensemble_),
-            choice.trial.partitions,
-        )
+    def _record_reasons(
+        self,
+        plan: EnsemblePlan,
+        choice: CountChoice,
+        vote: Vote,
+        consensus: Combination,
+        structure: float,
+    ) -> None:
+        self.k_scores_ = choice.k_scores or {choice.n_clusters: max(vote.scored.scores.values())}
+        self.k_at_limit_ = choice.at_limit
+        self.structure_found_ = max(structure, hinted_margin(vote.scored)) > 0
+        self.ensemble_, self.search_ = vote.ensemble, consensus.search
+        self.ranking_, self.partitions_ = vote.ranking(), vote.partitions()
         names = [rank.clusterer for rank in self.ranking_]
         best = self.partitions_[names[0]]
-        nearest = {self.ensemble_.clusterers[member] for member in verdict.members}
+        nearest = {self.ensemble_.clusterers[member] for member in consensus.members}
         tied = nearest or {name for name in names if (self.partitions_[name] == best).all()}
         self.tied_clusterers_ = tuple(name for name in names if name in tied)
         self.best_clusterer_ = self.tied_clusterers_[0]
-        self.cluster_stability_ = cluster_stability(self.ensemble_, self.predictor_.labels)
-        self.failures_ = tuple(choice.workshop.failures.values())
+        self.failures_ = tuple(plan.failures.values())
+
+    def _record_levels(
+        self, data: Data, choice: CountChoice, vote: Vote, assignment: Assignment
+    ) -> None:
+        choice, answer = choice._replace(k_scores=self.k_scores_), self.predictor_.labels
+        levels = nested_levels(choice, answer, vote.winner.sample.X)
+        other = rival(choice, vote.scored, answer)
+        nearest = np.full(len(self.labels_), -1)
+        nearest[data.origins] = assignment.nearest_representative
+        if len(levels) > 1 or other is not None:
+            nearest = self._representing(data.table.X, self.labels_, nearest)
+
+        def of_all_rows(labels: Labels, score: float) -> Level:
+            labels = self.labels_ if labels is answer else canonical(labels[nearest])
+            return Level(int(labels.max()) + 1, labels, score)
+
+        self.levels_ = tuple(of_all_rows(*level) for level in levels)
+        self.rival_ = other and of_all_rows(*other)
+
+    def _representing(self, X: Any, labels: Labels, nearest: Ints) -> Ints:
+        points, own = self._reference_points(), self.labels_[self.representatives_]
+        return nearest_in_cluster(
+            labels, nearest, points, own, lambda rows: self._over(X, np.asarray, rows)
+        )
+
+
+def _structure(data: Data, plan: EnsemblePlan) -> float:
+    """The test for structure, on the rows as given or, failing plain columns, as first embedded."""
+    sample = list(plan.representations.values())[-1].sample
+    plain = data.metric == "euclidean" and not is_wide(data) and not is_sparse(data.X)
+    X = np.asarray(data.X[sample.rows], np.float64) if plain else sample.X
+    return structure_score(X, np.random.default_rng(plan.seed))

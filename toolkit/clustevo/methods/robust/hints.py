@@ -1,34 +1,56 @@
-"""Constraints as evidence: for a partition of the representatives, and for single rows."""
+"""What hints do beside their part in the criteria: they pick representatives, and move rows."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
-from clustevo.kit.arrays import Ints, Labels
-from clustevo.methods.representations import in_blocks
-from clustevo.methods.robust.views import View
-from clustevo.models.constraint_likelihood import ConstraintLikelihood
-from clustevo.models.landmarks import NeighbourIndex
+from clustevo.kit.arrays import Floats, Ints, Labels
+from clustevo.methods.robust.assign import Assignment
+from clustevo.models.beliefs import infer_beliefs
 from clustevo.values.constraints import Constraints
 
-
-class Hints:
-    """Every constraint, moved to the representatives that are nearest to its rows."""
-
-    def __init__(self, X: Any, constraints: Constraints, view: View) -> None:
-        named, homes = named_rows(constraints), np.zeros(X.shape[0], np.int64)
-        if len(named):
-            atlas = NeighbourIndex.of(view.sample.X)
-            for block, points in in_blocks(X, view.transform, named):
-                homes[block] = atlas.locate(points).homes
-        self._likelihood = ConstraintLikelihood.of(constraints, homes)
-        self.exist = len(named) > 0
-
-    def log_likelihood(self, labels: Labels) -> float:
-        """How much better than chance `labels` meets the constraints, in nats."""
-        return float(self._likelihood.log_ratios(labels[None])[0])
+_HINTED_SHARE = 0.75  # Of the representatives, at most.
+_RESIDUAL_DOUBT = 0.02  # Even a unanimous ensemble is sometimes wrong, so hints can overrule it.
 
 
-def named_rows(constraints: Constraints) -> Ints:
-    """The rows that some constraint speaks of."""
-    return np.union1d(constraints.pairs, constraints.labelled_rows()[0])
+class Revised(NamedTuple):
+    """Each row's label and confidence, the representatives' memberships, each pair's suspicion."""
+
+    labels: Labels
+    confidence: Floats
+    support: Floats
+    suspicion: Floats
+
+
+def with_hinted_rows(drawn: Ints, constraints: Constraints, rng: Generator) -> Ints:
+    """`drawn`, in which rows that hints name, whole pairs first, replace others at random."""
+    if np.isin(constraints.named_rows(), drawn).all():
+        return drawn
+    labelled, pairs = constraints.labelled_rows()[0], constraints.pairs
+    hints = rng.permutation(np.concatenate([np.column_stack([labelled, labelled]), pairs])).ravel()
+    firsts = np.sort(np.unique(hints, return_index=True)[1])
+    named = hints[firsts[: int(_HINTED_SHARE * len(drawn))]]
+    others = rng.permutation(np.setdiff1d(drawn, named))[: len(drawn) - len(named)]
+    return np.union1d(named, others)
+
+
+def revise(
+    assignment: Assignment, support: Floats, representatives: Ints, constraints: Constraints
+) -> Revised:
+    """Let belief propagation move the rows that the hints name."""
+    labels, nearest = assignment.labels, assignment.nearest_representative
+    confidence = support[nearest, labels]
+    if not len(named := constraints.named_rows()):
+        return Revised(labels, confidence, support, np.empty(0))
+    priors = support[nearest[named]] + _RESIDUAL_DOUBT / support.shape[1]
+    priors[np.arange(len(named)), labels[named]] += 0.5
+    beliefs = infer_beliefs(np.log(priors), constraints.take(named, len(labels)))
+    revised, support = labels.copy(), support.copy()
+    revised[named] = beliefs.probabilities.argmax(axis=1)
+    if np.bincount(revised[representatives], minlength=support.shape[1]).all():
+        labels = revised
+    confidence[named] = beliefs.probabilities[np.arange(len(named)), labels[named]]
+    seen = representatives[nearest[named]] == named
+    support[nearest[named[seen]]] = beliefs.probabilities[seen]
+    return Revised(labels, confidence, support, beliefs.suspicion.copy())

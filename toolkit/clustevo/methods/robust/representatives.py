@@ -1,54 +1,72 @@
-"""Which rows the ensemble works on."""
+"""Which rows the ensemble works on, and their representations."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from clustevo.kit.arrays import Bools, Ints, is_sparse
+from clustevo.kit.arrays import Ints, count_distinct
 from clustevo.kit.neighbours import nearest
+from clustevo.kit.outliers import far_outliers
+from clustevo.methods.data import Data
+from clustevo.methods.inputs import too_few_rows
+from clustevo.methods.representations import FittedSteps, Represented, candidates_for, represent
+from clustevo.methods.robust.config import RobustConfig
+from clustevo.methods.robust.hints import with_hinted_rows
+from clustevo.methods.robust.repeats import first_duplicate, thin_repeats
 from clustevo.models.landmarks import NeighbourIndex
 from clustevo.protocols.components import Transform
 from clustevo.values.sample import Sample
 
-_FEW_ROWS = 30  # Below this, no row is called a repeat.
 _POOL_PER_ROW = 25
 _WIDE_CIRCLE, _NARROW_CIRCLE = 16, 8
+
+
+def represent_rows(data: Data, config: RobustConfig, rng: Generator) -> dict[str, Represented]:
+    """The same representative rows in each representation, by name.
+
+    They are a draw with few repeats and no far outliers, and the rows of rare clusters. The last
+    representation is the plainest, and shows an outlier in any column, whatever its units.
+    """
+    least_k = config.counts.allowed[0]
+    size = max(config.max_rows, 2 * least_k)
+    rows = with_hinted_rows(draw(len(data), size, rng), data.constraints, rng)
+    rows = _with_distinct_rows(data.X, rows[thin_repeats(data.X[rows])], least_k)
+
+    def fitted(rows: Ints) -> tuple[Represented, Callable[[], list[Represented]]]:
+        *others, last = candidates_for(
+            data, config.representations, config.scale, rows, learned=True
+        )
+        steps: FittedSteps = {}
+        plainest = represent(last, data, rows, rng, steps)
+        return plainest, lambda: [represent(each, data, rows, rng, steps) for each in others]
+
+    plainest, others = fitted(rows)
+    ordinary = ~far_outliers(plainest.sample.X)
+    if not ordinary.all() and count_distinct(plainest.sample.X[ordinary], least_k) == least_k:
+        plainest, others = fitted(rows := rows[ordinary])
+    if len(data) > size and len(
+        rare := rare_rows(data.X, plainest.transform, plainest.sample, rng)
+    ):
+        plainest, others = fitted(np.union1d(rows, rare))
+    return {each.name: each for each in [*others(), plainest]}
+
+
+def _with_distinct_rows(X: Any, rows: Ints, count: int) -> Ints:
+    """A draw may have missed the few rows that differ."""
+    if count == 1 or len(np.unique(first_duplicate(X[rows]))) >= count:
+        return rows
+    distinct = np.unique(first_duplicate(X))
+    if len(distinct) < count:
+        raise too_few_rows(count, len(distinct), X.shape[0])
+    return np.union1d(rows, distinct[:count])
 
 
 def draw(n_rows: int, size: int, rng: Generator) -> Ints:
     """`size` rows at random, in order, or all of them."""
     return np.arange(n_rows) if n_rows <= size else np.sort(rng.choice(n_rows, size, replace=False))
-
-
-def first_twins(X: Any) -> Ints:
-    """For each row, the first row that is identical to it."""
-    if is_sparse(X):
-        X = X.sorted_indices()
-        X.eliminate_zeros()
-        parts = (np.split(part, X.indptr[1:-1]) for part in (X.indices, X.data))
-        keys = (
-            columns.tobytes() + values.tobytes() for columns, values in zip(*parts, strict=True)
-        )
-    else:
-        keys = (row.tobytes() for row in X + 0.0)  # Adding zero turns -0.0 into 0.0.
-    first: dict[bytes, int] = {}
-    return np.array([first.setdefault(key, row) for row, key in enumerate(keys)])
-
-
-def thinned(twins: Ints) -> Bools:
-    """Which rows to keep so that the typical row occurs once, and the others in proportion.
-
-    Where every row has many twins, they would be its only neighbours.
-    """
-    counts = np.bincount(twins)
-    if np.count_nonzero(counts) < _FEW_ROWS:
-        return np.ones(len(twins), bool)
-    order = np.argsort(twins, kind="stable")
-    occurrence = np.empty_like(twins)
-    occurrence[order] = np.arange(len(twins)) - (counts.cumsum() - counts)[twins[order]]
-    return np.asarray(occurrence % int(np.median(counts[counts > 0])) == 0)
 
 
 def rare_rows(X: Any, scaling: Transform, drawn: Sample, rng: Generator) -> Ints:

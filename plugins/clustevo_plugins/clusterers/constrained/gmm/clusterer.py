@@ -86,7 +86,7 @@ def _frame(X: Floats, max_axes: int) -> tuple[Floats, Floats]:
     origin = X.mean(axis=0)
     centred = X - origin
     size = np.abs(centred).max()
-    if (X == X[0]).all():
+    if (X[0] == X).all():
         return origin, np.eye(X.shape[1], 1)
     centred /= size
     scores = principal_components(centred, max_axes)

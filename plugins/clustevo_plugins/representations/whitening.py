@@ -1,0 +1,74 @@
+"""Linear representations that are learned from the rows' spread."""
+
+import attrs
+import numpy as np
+from numpy.random import Generator
+
+from clustevo.kit import fields
+from clustevo.kit.arrays import Floats
+from clustevo.kit.neighbours import nearest
+from clustevo.kit.projection import leading_eigenpairs, principal_axes
+from clustevo.models.scaling import Scaling
+
+_ROWS_PER_COMPONENT = 4
+_PROBES = 1_000
+
+
+@attrs.frozen
+class PrincipalComponents:
+    """The centred rows along their widest directions: at most one for every four rows."""
+
+    n_components: int = fields.integer(64, low=1)
+
+    def fit(self, data: Floats, rng: Generator) -> Scaling:
+        count = min(self.n_components, max(len(data) // _ROWS_PER_COMPONENT, 2))
+        origin = data.mean(axis=0)
+        return attrs.evolve(
+            Scaling.none(data), offsets=origin, axes=principal_axes(data - origin, count)
+        )
+
+
+@attrs.frozen
+class LocalWhitening:
+    """Shrinks the directions in which neighbours differ, and so brings out those between clusters.
+
+    Neighbours mostly share a cluster, so their differences estimate the covariance within the
+    clusters. This is relevant component analysis with neighbours in place of known groups. The
+    neighbours are found after whitening by the total covariance.
+
+    Parameters
+    ----------
+    power : 1 whitens fully, and 0 not at all.
+    n_neighbours : How many neighbours of each of up to 1,000 rows count.
+    ridge : The share of the mean variance that is added to each, so that noise is not blown up.
+
+    References
+    ----------
+    Bar-Hillel, Hertz, Shental and Weinshall (2005), "Learning a Mahalanobis metric from equivalence
+    constraints".
+    """
+
+    power: float = fields.real(0.8, low=0, high=1)
+    n_neighbours: int = fields.integer(5, low=1)
+    ridge: float = fields.real(0.02, low=0, above=True)
+
+    def fit(self, data: Floats, rng: Generator) -> Scaling:
+        origin = data.mean(axis=0)
+        centred = data - origin
+        if not centred.any():
+            return Scaling.none(data)
+        unit = np.abs(centred).max()
+        axes = self._whitener(centred / unit, 0.0) / unit
+        points = centred @ axes
+        probes = points[rng.permutation(len(points))[:_PROBES]]
+        near = nearest(probes, points, min(self.n_neighbours + 1, len(points))).indices
+        differences = (probes[:, None] - points[near]).reshape(-1, points.shape[1])
+        if differences.any():
+            axes = axes @ self._whitener(differences, self.ridge)
+        return attrs.evolve(Scaling.none(data), offsets=origin, axes=axes)
+
+    def _whitener(self, rows: Floats, ridge: float) -> Floats:
+        covariance = rows.T @ rows / len(rows)
+        covariance += ridge * covariance.diagonal().mean() * np.eye(len(covariance))
+        variances, directions = leading_eigenpairs(covariance, len(covariance))
+        return np.asarray(directions / variances ** (self.power / 2))

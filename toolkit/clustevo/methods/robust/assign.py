@@ -1,0 +1,40 @@
+"""From the representatives' partition to each row's label and outlier score."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from clustevo.kit.arrays import Floats, Ints, Labels
+from clustevo.methods.progress import Progress
+from clustevo.methods.representations import Represented, in_blocks
+from clustevo.models.landmarks import Landmarks, NeighbourIndex
+from clustevo.models.spacing import NEIGHBOURS, usual_spacing
+
+
+class Assignment(NamedTuple):
+    """Each row's label, nearest representative and outlier score; and the rule for new rows."""
+
+    labels: Labels
+    nearest_representative: Ints
+    outlier_score: Floats
+    landmarks: Landmarks
+
+
+def assign_remaining(
+    X: Any, represented: Represented, consensus: Labels, report: Progress
+) -> Assignment:
+    """Place the rows that the ensemble did not see."""
+    sample, n_rows = represented.sample, X.shape[0]
+    landmarks = Landmarks.of(NeighbourIndex.of(sample.X), consensus, sample.neighbours(1).indices)
+    labels, nearest = np.empty(n_rows, np.int64), np.full(n_rows, -1)
+    labels[sample.rows], nearest[sample.rows] = consensus, np.arange(len(sample))
+    distances, others, done = np.zeros(n_rows), np.flatnonzero(nearest < 0), 0
+    for block, points in in_blocks(X, represented.transform, others):
+        nearest[block], distances[block] = located = landmarks.atlas.locate(points)
+        labels[block] = landmarks.label(points, located)
+        done += len(block)
+        report("labelling the other rows", done, len(others))
+    spacing = sample.spacing(NEIGHBOURS)
+    usual = usual_spacing(spacing, consensus, consensus.max() + 1)
+    outlier_score = np.maximum(distances, spacing[nearest]) / usual[labels]
+    return Assignment(labels, nearest, outlier_score, landmarks)

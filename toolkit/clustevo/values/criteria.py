@@ -1,0 +1,103 @@
+"""The weights of the criteria by which partitions are scored."""
+
+import math
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any, Self
+
+import attrs
+
+from clustevo.errors import InputError
+from clustevo.values.tags import tagged
+
+# Round numbers near those that `benchmarks.criteria` fits, and checks on each family left out.
+_WEIGHTING = {
+    "stability": 11,
+    "agreement": 10,
+    "valley": 8,
+    "isolation": 15,
+    "gaussian-gain": 8,
+    "shape": 8,
+    "balance": 4,
+}
+_K_SCORE = {
+    "stability": 20,
+    "agreement": 9,
+    "valley": 16,
+    "isolation": 12,
+    "gaussian-gain": 9,
+    "shape": 21,
+    "balance": 10,
+}
+_FINER = {"conductance": -3}
+_WIDE_WEIGHTING = {"stability": 11, "reproducibility": 14, "ari": 14, "modularity": 10}
+_WIDE_K_SCORE = {"reproducibility": 18, "ari": 22, "modularity": 20}
+
+
+class _Weights(dict[Any, float]):
+    """A dictionary that cannot be changed."""
+
+    def _refuse(self, *_: Any, **__: Any) -> Any:
+        raise TypeError("Criteria are frozen. Make new ones with `Criteria.with_weights`.")
+
+    __setitem__ = __delitem__ = __ior__ = _refuse
+    clear = pop = popitem = setdefault = update = _refuse
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (dict(self),)
+
+
+def _weights(given: Mapping[Any, float]) -> Mapping[Any, float]:
+    if not isinstance(given, Mapping):
+        raise InputError(f"Criteria take a dictionary such as {{'valley': 12}}, not {given!r}.")
+    for name, weight in given.items():
+        if isinstance(weight, bool) or not isinstance(weight, Real) or not math.isfinite(weight):
+            raise InputError(f"The weight of {name!r} must be a finite number, not {weight!r}.")
+    return _Weights(given)
+
+
+@tagged("Criteria")
+@attrs.frozen
+class Criteria:
+    """Fitness functions and their weights. A partition's score is minus the weighted sum of costs.
+
+    Parameters
+    ----------
+    weights : The weight of each fitness function, given by name or as an instance.
+    finer : Only for choosing k: weights on the least cost of any partition with the next larger k.
+        A negative one favours a k that cannot be split well.
+
+    Examples
+    --------
+    >>> Criteria.default().with_weights({"davies-bouldin": 3}).weights["davies-bouldin"]
+    3
+    """
+
+    weights: Mapping[Any, float] = attrs.field(converter=_weights)
+    finer: Mapping[Any, float] = attrs.field(factory=dict, converter=_weights)
+
+    @classmethod
+    def default(cls, *, wide: bool = False, for_k: bool = False) -> Self:
+        """The criteria that "evidence" stands for.
+
+        Parameters
+        ----------
+        wide : Those for data of over 40 columns, where gaps and Gaussians tell little.
+        for_k : Those of `k_score`, not of `weighting`.
+
+        Returns
+        -------
+        Them, with `constraints` at a weight of 1.
+        """
+        if wide:
+            return cls((_WIDE_K_SCORE if for_k else _WIDE_WEIGHTING) | {"constraints": 1})
+        return cls(
+            (_K_SCORE if for_k else _WEIGHTING) | {"constraints": 1}, _FINER if for_k else {}
+        )
+
+    def with_weights(self, changes: Mapping[Any, float]) -> Self:
+        """These criteria with some weights changed or added. A weight of 0 switches one off."""
+        return type(self)({**self.weights, **changes}, self.finer)
