@@ -16,7 +16,7 @@ from clustevo_plugins.fitness.criterion import criterion
 class Balance:
     """Minus the entropy of the clusters' sizes, as a share of its greatest value."""
 
-    sizes_only: ClassVar[bool] = True
+    auxiliary: ClassVar[bool] = True
 
     def bind(self, evidence: Evidence) -> Objective:
         def merit(labels: Labels) -> float:

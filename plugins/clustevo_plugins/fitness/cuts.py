@@ -1,5 +1,7 @@
 """Criteria of how a partition cuts the neighbour graph."""
 
+from typing import ClassVar
+
 import attrs
 import numpy as np
 
@@ -65,6 +67,8 @@ class Shape:
     That is the share of rows nearer another cluster's mean, less the share of the neighbour graph
     that is cut, or else 0. It speaks for bent clusters that no centres would give.
     """
+
+    auxiliary: ClassVar[bool] = True
 
     n_neighbours: int = fields.integer(10, low=1)
 

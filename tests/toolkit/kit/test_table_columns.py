@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.stats.contingency import association, crosstab
-from shapes import blobs
 
 from clustevo.kit.dependence import Dependence, related_columns
 from clustevo.kit.discrete import spread_ties
 from clustevo.kit.margins import bell_shaped, normal_scores, straightened
+from shapes import blobs
 
 X, TRUTH = blobs(600)
 

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from scipy import sparse
-from shapes import blobs, same_partition
 from sklearn.datasets import load_iris, make_circles, make_moons
 
 from benchmarks import noise
@@ -10,6 +9,7 @@ from clustevo.methods.robust.repeats import thin_repeats
 from clustevo.methods.robust.splits import join_pieces
 from clustevo.methods.robust.structure import structure_score
 from clustevo.studies.spirals import spirals
+from shapes import blobs, same_partition
 
 
 @pytest.fixture

@@ -124,7 +124,12 @@ def batch_equals_single(fitness: GuardedFitness, example: Example) -> None:
 
 
 def planted_beats_shuffled(fitness: GuardedFitness, example: Example) -> None:
-    """The partition that all the evidence shows costs less than a shuffle of it."""
+    """The partition that all the evidence shows costs less than a shuffle of it.
+
+    A criterion that judges only one aspect, such as the sizes, declares `auxiliary = True`.
+    """
+    if getattr(fitness.component, "auxiliary", False):
+        return
     planted, shuffled = example.costs(fitness)
     require(planted < shuffled, f"The planted one costs {planted}, the shuffled one {shuffled}.")
 

@@ -11,6 +11,7 @@ from clustevo.errors import InputError
 from clustevo.kit.arrays import Labels
 from clustevo.methods.inputs import check_positive, check_scale
 from clustevo.methods.robust.counts import CountRequest
+from clustevo.methods.robust.hints import WITH_CONSTRAINTS
 from clustevo.methods.robust.scoring import Scorer
 from clustevo.registry.consensus import GuardedConsensus
 from clustevo.registry.guards import (
@@ -35,7 +36,6 @@ Decision: TypeAlias = Callable[[Labels, Ensemble], ArrayLike]
 
 PORTFOLIO = ("kmeans", "gmm", "spectral", "genie", "density", "leiden", "leiden-uneven")
 WIDE_PORTFOLIO = ("kmeans", "leiden", "leiden-uneven")
-WITH_CONSTRAINTS = ("constrained-spectral", "constrained-linkage")
 
 _MOST_COPIES = 10_000
 

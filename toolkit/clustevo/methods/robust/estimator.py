@@ -10,7 +10,7 @@ from numpy.random import Generator, RandomState
 from numpy.typing import ArrayLike
 
 from clustevo.errors import ClustevoWarning, InputError
-from clustevo.kit.arrays import Floats, Ints, Labels, is_sparse
+from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo.kit.partitions import canonical
 from clustevo.methods.base import ClusteringEstimator
 from clustevo.methods.consensus import cluster_stability
@@ -29,7 +29,7 @@ from clustevo.methods.robust.limits import check_memory
 from clustevo.methods.robust.representatives import represent_rows
 from clustevo.methods.robust.select_k import CountChoice, hinted_margin, select_k
 from clustevo.methods.robust.stability import likely_refits, soft_memberships
-from clustevo.methods.robust.structure import structure_score
+from clustevo.methods.robust.structure import structure_of
 from clustevo.methods.robust.weights import Vote, score_ensemble, weigh_members
 from clustevo.methods.suggestions import suggest_pairs
 from clustevo.protocols.consensus import Combination
@@ -201,7 +201,7 @@ class RobustClustering(ClusteringEstimator):
         with one_blas_thread():
             representations = represent_rows(data, config, rng)
             plan = EnsemblePlan(representations, config, int(rng.integers(2**63)), report)
-            structure = _structure(data, plan)
+            structure = structure_of(data, representations, plan.seed)
             choice = select_k(plan, structure)
             scored = score_ensemble(plan, choice.n_clusters)
             vote = weigh_members(plan, scored)
@@ -314,11 +314,3 @@ class RobustClustering(ClusteringEstimator):
         return nearest_in_cluster(
             labels, nearest, points, own, lambda rows: self._over(X, np.asarray, rows)
         )
-
-
-def _structure(data: Data, plan: EnsemblePlan) -> float:
-    """The test for structure, on the rows as given or, failing plain columns, as first embedded."""
-    sample = list(plan.representations.values())[-1].sample
-    plain = data.metric == "euclidean" and not is_wide(data) and not is_sparse(data.X)
-    X = np.asarray(data.X[sample.rows], np.float64) if plain else sample.X
-    return structure_score(X, np.random.default_rng(plan.seed))

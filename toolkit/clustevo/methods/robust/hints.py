@@ -10,6 +10,9 @@ from clustevo.methods.robust.assign import Assignment
 from clustevo.models.beliefs import infer_beliefs
 from clustevo.values.constraints import Constraints
 
+WITH_CONSTRAINTS = ("constrained-spectral", "constrained-linkage")
+"""The clusterers that join the default ones where there are hints."""
+
 _HINTED_SHARE = 0.75  # Of the representatives, at most.
 _RESIDUAL_DOUBT = 0.02  # Even a unanimous ensemble is sometimes wrong, so hints can overrule it.
 

@@ -6,18 +6,20 @@ more clumped than reference rows with the same margins and correlations. `docs/t
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 
 import numpy as np
 from numpy.random import Generator
 
-from clustevo.kit.arrays import Bools, Floats
+from clustevo.kit.arrays import Bools, Floats, is_sparse
 from clustevo.kit.dependence import Dependence
 from clustevo.kit.discrete import MOST_VARIABLES, binary_columns, is_few_valued, jittered
 from clustevo.kit.margins import bell_shaped, normal_scores, straightened
 from clustevo.kit.neighbours import nearest
 from clustevo.kit.projection import principal_components
+from clustevo.methods.data import Data
+from clustevo.methods.representations import Represented, is_wide
 from clustevo.methods.robust import valleys
 from clustevo.methods.robust.repeats import thin_repeats
 
@@ -174,3 +176,11 @@ def _log_spacing(components: Floats) -> float:
     white = components / components.std(axis=0)
     directions = white / np.linalg.norm(white, axis=1, keepdims=True).clip(1e-300)
     return float(np.log(nearest(directions, directions, 4).distances[:, 1:].clip(1e-3)).mean())
+
+
+def structure_of(data: Data, representations: Mapping[str, Represented], seed: int) -> float:
+    """`structure_score` of the representatives: by their columns, or else plainest coordinates."""
+    sample = list(representations.values())[-1].sample
+    plain = data.metric == "euclidean" and not is_wide(data) and not is_sparse(data.X)
+    X = np.asarray(data.X[sample.rows], np.float64) if plain else sample.X
+    return structure_score(X, np.random.default_rng(seed))
