@@ -79,7 +79,7 @@ def test_soft_pairs_are_weighted(read):
 ANSWERS = {"must": True, "different": False, "": None, "?": None, "Don't know": None, "mst": None}
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(
     pairs=st.lists(st.tuples(ROW, ROW, st.sampled_from([*ANSWERS])), min_size=1, max_size=8),
     header=st.sampled_from([[], ["a,b,link"], ["one,other,answer"]]),

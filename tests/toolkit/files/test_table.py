@@ -8,7 +8,8 @@ import sys
 
 import numpy as np
 import openpyxl
-import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -57,8 +58,15 @@ def npy(array):
     return content.getvalue()
 
 
+def parquet(records):
+    content = io.BytesIO()
+    columns = {name: records[name].tolist() for name in records.dtype.names}
+    pyarrow.parquet.write_table(pa.table(columns), content)
+    return content.getvalue()
+
+
 ROWS = [["id", "x", "y"], *([name, *row] for name, row in zip(IDS, X, strict=True))]
-FRAME = pd.DataFrame(ROWS[1:], columns=ROWS[0])
+RECORDS = np.array(list(map(tuple, ROWS[1:])), [("id", "U4"), ("x", float), ("y", float)])
 FORMS = {
     "clean": CLEAN,
     "tabs": CLEAN.replace(",", "\t"),
@@ -94,8 +102,8 @@ FORMS = {
     "xlsx": workbook(data=ROWS),
     "xlsx with a title": workbook(data=[[], ["Survey"], [], *ROWS]),
     "xlsx after a cover": workbook(cover=[["Survey"]], data=ROWS),
-    "parquet": FRAME.to_parquet(),
-    "structured npy": npy(FRAME.to_records(index=False, column_dtypes={"id": "U4"})),
+    "parquet": parquet(RECORDS),
+    "structured npy": npy(RECORDS),
 }
 
 
@@ -103,6 +111,10 @@ FORMS = {
 def test_every_form_gives_the_clean_table(saved, form):
     table = read_table(saved(FORMS[form]), id="id")
     assert (table.X.tolist(), table.features, table.ids.to_pylist()) == (X, ("x", "y"), IDS)
+
+
+def named_rows(names):
+    return "".join(f"{name},{x},{y}\n" for name, (x, y) in zip(names, X, strict=True))
 
 
 BARE = "".join(f"{x},{y}\n" for x, y in X)
@@ -113,10 +125,10 @@ NAMELESS = {
     "whitespace and decimal commas": BARE.replace(",", " ").replace(".", ","),
     "semicolons and decimal commas": BARE.replace(",", ";").replace(".", ","),
     "savetxt header": "# x y\n" + BARE.replace(",", " "),
-    "numbered columns": pd.DataFrame(X).to_csv(index=False),
-    "data frame index": pd.DataFrame(X).to_csv(),
-    "years": pd.DataFrame(X, IDS, [2019, 2020]).to_csv(index_label="place"),
-    "R row names": pd.DataFrame(X, list("abcd"), ["x", "y"]).to_csv(sep=" ", index_label=False),
+    "numbered columns": "0,1\n" + BARE,
+    "data frame index": ",0,1\n" + named_rows(range(4)),
+    "years": "place,2019,2020\n" + named_rows(IDS),
+    "R row names": ("x,y\n" + named_rows("abcd")).replace(",", " "),
     "npy": npy(np.array(X, ">f4", order="F")),
     "arff": "% note\n@RELATION r\n@attribute x real\n@attribute y numeric\n@attribute c {1,2}\n"
     "@data\n" + BARE.replace("\n", ",1\n"),

@@ -60,7 +60,7 @@ def fit_and_write(
         hints = earlier.hints_of(run, rerun, table) if pairs is None else hints
         align_to = align_to or (rerun if run.model.alignment_ else None)
     if align_to:
-        target = earlier.reference_of(read_run(align_to), align_to, table).labels
+        target = earlier.reference_of(read_run(align_to), align_to, table)
     configure(model.set_params(n_jobs=jobs), config, settings, assignments)
     if model.n_clusters is None:
         raise click.UsageError("Say how many clusters with -k.")

@@ -55,7 +55,7 @@ def as_utf8(content: bytes, encoding: str | None = None) -> bytes:
     """Text in Unicode or Windows-1252, or else in `encoding`, as UTF-8."""
     from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(content, user_encodings=[encoding or "utf-8", "windows-1252"])
+    text = UnicodeDammit(content or b"\n", user_encodings=[encoding or "utf-8", "windows-1252"])
     return str(text.unicode_markup).encode()
 
 

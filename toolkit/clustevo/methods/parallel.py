@@ -1,7 +1,7 @@
 """Running independent tasks on threads, on processes, or on a Dask cluster."""
 
 import functools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeVar
 
@@ -33,7 +33,8 @@ def in_parallel(
         return on_dask(client, function, tasks)
     return_as = "generator_unordered" if backend.supports_return_generator else "list"
     calls = [joblib.delayed(_keyed)(key, function, *task) for key, task in tasks.items()]
-    return iter(joblib.Parallel(return_as=return_as, **options)(calls))
+    results: Iterable[tuple[Key, Result]] = joblib.Parallel(return_as=return_as, **options)(calls)
+    return iter(results)
 
 
 def _keyed(key: Key, function: Callable[..., Result], *arguments: Any) -> tuple[Key, Result]:

@@ -47,10 +47,12 @@ def read_delimited(
         raise InputError(f"{source} is empty.")
     split = _split(head, layout.separator) if layout.separator else _best_split(head, source)
     n_lines = _count_lines(content)
-    start = find_start(source, split.rows, split.width, layout.header_line, n_lines, is_value)
+    tail = content[-1000:]
+    n_filled = n_lines - _count_lines(tail) + _count_lines(tail.rstrip())
+    start = find_start(source, split.rows, split.width, layout.header_line, n_filled, is_value)
     if split.separator == " " or _unpadded(head, split.separator) != head:
         content = _unpadded(content, split.separator)
-    columns, lines = _read_cells(content, source, split, start.first_row)
+    columns, lines = _read_cells(content, source, split, start.first_row, n_lines)
     sheet = Sheet.of(source, start.names, columns, lines, start.notes, "line")
     # If another column has blanks around its numbers, blanks are layout and no part of an id.
     untrimmed = {
@@ -74,10 +76,9 @@ def _head(content: bytes, header_line: int) -> bytes:
 
 
 def _count_lines(content: bytes) -> int:
-    """The lines up to the last that holds anything."""
-    tail = content[-1000:]
-    end = len(content) - len(tail) + len(tail.rstrip())
-    return 1 + (content.count(b"\n", 0, end) or content.count(b"\r", 0, end))
+    n_returns = content.count(b"\r")
+    n_ends = content.count(b"\n") + (n_returns and n_returns - content.count(b"\r\n"))
+    return n_ends + (not content.endswith((b"\n", b"\r")))
 
 
 def _unpadded(content: bytes, separator: str) -> bytes:
@@ -149,7 +150,7 @@ def _tabs_suffice(split: _Split) -> bool:
 
 
 def _read_cells(
-    content: bytes, source: str, split: _Split, first_row: int
+    content: bytes, source: str, split: _Split, first_row: int, n_lines: int
 ) -> tuple[list[Column], Ints]:
     """The cells from `first_row` on, and each row's line."""
     skipped: dict[int, str] = {}
@@ -190,13 +191,13 @@ def _read_cells(
 
     records = np.delete(np.arange(len(table) + len(skipped) + 1), [0, *skipped])
     lines = records
-    if b'"' in content:
+    if b'"' in content and n_lines > len(table) + len(skipped):
         breaks = np.zeros(len(table) + len(skipped) + 1, np.int64)
         breaks[list(skipped)] = _line_breaks(pa.array(skipped.values(), pa.string()))
         breaks[records] = sum(map(_line_breaks, table.columns))
         lines = records + np.cumsum(breaks)[records - 1]
-        if len(table) and content.count(b'"') % 2 and _line_breaks(table[-1][-1:]).any():
-            raise InputError(f"{source}, line {lines[-1]}: a quote is never closed.")
+    if len(table) and content.count(b'"') % 2 and _line_breaks(table[-1][-1:]).any():
+        raise InputError(f"{source}, line {lines[-1]}: a quote is never closed.")
     above = int(np.searchsorted(records, first_row + 1))
     columns = table.columns
     del table

@@ -69,7 +69,9 @@ def medians_of(X: Any) -> Floats | None:
 
 
 def _medians(columns: Any) -> Floats:
-    known = (column[~np.isnan(column)] if _is_numbers(column) else [] for column in columns)
+    known = (
+        column[~np.isnan(column)] if _is_numbers(column) else np.empty(0) for column in columns
+    )
     return np.array([np.median(values) if len(values) else np.nan for values in known], np.float64)
 
 

@@ -159,7 +159,9 @@ class NumberReader:
 def category_cells(sheet: Sheet, name: str, unknown: Iterable[str] = ()) -> Column:
     """A column of classes as strings, null where it is empty or one of the `unknown` words."""
     _refuse_formula_errors(sheet, name)
-    cells = pc.utf8_normalize(whole_numbers_plain(sheet.text(name)), "NFKC")
+    cells = whole_numbers_plain(sheet.text(name))
+    normal = pc.utf8_normalize(cells, "NFKC")
+    cells = cells.take(pc.index_in(normal, normal))  # Text that looks alike is spelt as at first.
     return pc.if_else(pa.array(_is_one_of(cells, (*_UNKNOWN, *unknown))), None, cells)
 
 

@@ -66,7 +66,7 @@ def read_pairs(path: StrPath, table: Table, layout: Layout | None = None) -> Pai
     reflexive = (rows[:, 0] == rows[:, 1]) & ~must
     if reflexive.any():
         raise sheet.cell_error(int(reflexive.argmax()), roles["a"], "cannot be apart from itself.")
-    if (dropped := ~table.kept[rows].all(axis=1)).any():
+    if (dropped := ~(table.kept[rows[:, 0]] & table.kept[rows[:, 1]])).any():
         notes.append(
             f"Pairs that name a dropped row are not used: {dropped.sum():,} in {source}, "
             f"on {sheet.places(dropped)}."

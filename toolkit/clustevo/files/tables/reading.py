@@ -1,6 +1,5 @@
 """From a data file to the table that is clustered."""
 
-import functools
 from collections.abc import Sequence
 
 import attrs
@@ -104,11 +103,12 @@ def read_like(
     if not by_position:
         names = [sheet.find(name) for name in features]
     reader = NumberReader(sheet, names, layout.decimal)
-    read = {"number": reader.numbers, "date": functools.partial(_dates, sheet)}
-    values = {
-        name: read[kind](name) if kind in read else category_cells(sheet, name)
-        for name, kind in zip(names, kinds, strict=True)
-    }
+    values: Features = {}
+    for name, kind in zip(names, kinds, strict=True):
+        if kind == "number":
+            values[name] = reader.numbers(name)
+        else:
+            values[name] = (_dates if kind == "date" else category_cells)(sheet, name)
     table = with_gaps_handled(sheet, values, id, missing, medians)
     X = table.X if all_numbers else table.X.rename_columns(list(features))
     return attrs.evolve(table, X=X, features=tuple(features))

@@ -62,7 +62,7 @@ def why_it_names_rows(sheet: Sheet, name: str, values: Floats) -> str | None:
     if (values[:100] % 1 > 0).any():
         return None
     values = values[~np.isnan(values)]
-    if len(values) < 3 or (values % 1).any():
+    if len(values) < 3 or (values != np.trunc(values)).any():
         return None
     if (np.diff(values) == 1).all():
         return "row counter"
@@ -77,7 +77,9 @@ def why_it_names_rows(sheet: Sheet, name: str, values: Floats) -> str | None:
     else:
         one_length = least >= 1e7 and int(np.log10(least)) == int(np.log10(most))
         leads = words is None and name == "column1" and np.median(values) >= 1e5
-        likely = (one_length or leads) and (values % 10).any() and _stands_alone(sheet, name, most)
+        likely = (
+            (one_length or leads) and bool((values % 10).any()) and _stands_alone(sheet, name, most)
+        )
     distinct = likely and len(np.unique(values)) >= _NEARLY_ALL * len(values)
     return "identifier" if distinct else None
 
