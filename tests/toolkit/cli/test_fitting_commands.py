@@ -102,6 +102,25 @@ def test_representations_and_the_consensus_function_are_set_by_name(run):
     assert clustevo.load("other").representation_ == "standard"
 
 
+def test_criteria_are_a_name_or_weights(run):
+    Path("settings.toml").write_text("[weighting]\nstability = 2\ndavies-bouldin = 0.5\n")
+    run("cluster data.csv --config settings.toml --k-score davies-bouldin --out toml")
+    run("cluster data.csv -k 3 --weighting stability=2,davies-bouldin=0.5 --out option")
+    expected = clustevo.Criteria({"stability": 2, "davies-bouldin": 0.5})
+    assert clustevo.load("toml").weighting == clustevo.load("option").weighting == expected
+    assert clustevo.load("toml").k_score == "davies-bouldin"
+
+
+def test_sizes_are_kept_without_any_hint(run):
+    labels = cells(run("constrained data.csv -k 4 --min-size 15 --max-size 15").stdout)
+    assert np.unique(labels, return_counts=True)[1].tolist() == [15] * 4
+
+
+def test_many_one_hot_levels_get_a_report(run):
+    np.save("levels.npy", np.repeat(np.eye(30), 10, axis=0))
+    assert len(cells(run("cluster levels.npy --out out").stdout)) == 300
+
+
 def test_labels_go_to_a_terminal_only_without_out(run, monkeypatch):
     monkeypatch.setattr("clustevo.cli.fitting.stdout_is_terminal", lambda: True)
     assert run("cluster data.csv -k 3 --out out").stdout == ""
@@ -166,6 +185,8 @@ def test_ids_and_names_stay_text(run):
         ("cluster data.csv --clusterer wart", "Did you mean 'ward'"),
         ("cluster data.csv --optimizer ga --set optimizer.mutation=2", "at most 1"),
         ("cluster data.csv --set colour=red", "Unknown RobustClustering parameter"),
+        ("cluster data.csv --weighting stability=lots", "weights such as"),
+        ("cluster data.csv --representation sklearn.PCB", "sklearn.PCA"),
         ("cluster data.csv --config data.csv", "as TOML"),
         ("constrained data.csv --partial-labels kind", "-k"),
         ("constrained data.csv -k 2", "PAIRS"),

@@ -91,6 +91,20 @@ def test_predict_takes_gaps_and_unseen_categories_and_marks_far_rows(run):
     assert "Far from everything fitted" in result.stderr
 
 
+def test_each_level_has_a_column_and_can_be_predicted(run):
+    centres = np.repeat([[0, 0], [8, 0], [60, 0], [68, 0]], 40, axis=0)
+    np.save("nested.npy", np.random.default_rng(0).normal(centres))
+    run("cluster nested.npy --out out")
+    levels, written = clustevo.load("out").levels_, Path("out/labels.csv").read_text()
+    assert {2, 4} <= {level.n_clusters for level in levels}
+    for index, level in enumerate(levels):
+        assert cells(written, f"level_{index}") == list(map(str, level.labels))
+        if level.n_clusters in (2, 4):
+            predicted = run(f"predict out nested.npy --level {index}").stdout
+            assert cells(predicted) == cells(written, f"level_{index}")
+    assert "levels 0 to" in run("predict out nested.npy --level 9", fails=True).stderr
+
+
 def test_predict_reads_the_dates_of_a_run_saved_from_python(run):
     days = np.datetime64("2024-01-01") + 100 * TRUTH + np.arange(60) % 5
     table = pa.table({"seen": days, "x": X[:, 0]})

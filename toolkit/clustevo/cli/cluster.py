@@ -37,7 +37,7 @@ from clustevo.cli import options
     help="What decides how much each algorithm counts: a name, or criteria with weights.",
 )
 @click.option("--decision", metavar="NAME", help="The consensus function.")
-@click.option("--k-score", metavar="NAME", help="What chooses the number of clusters.")
+@click.option("--k-score", metavar="NAME|NAME=W,...", help="What chooses the number of clusters.")
 @click.option("--max-rows", type=int, help="The most rows that the ensemble sees.")
 @click.option("--outlier-scores", is_flag=True, help="Add a column with each row's outlier score.")
 def command(**given: Any) -> None:

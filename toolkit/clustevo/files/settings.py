@@ -11,6 +11,7 @@ from clustevo.files.source import StrPath, as_utf8, read_bytes, reading
 from clustevo.methods.consensus import consensus
 from clustevo.methods.estimator import ComposedEstimator
 from clustevo.registry.parameters import declared_parameters
+from clustevo.values.criteria import Criteria
 
 
 class ConsensusSettings(ComposedEstimator):
@@ -72,10 +73,22 @@ def _parameter(name: str, value: Any) -> Any:
         return None
     if name == "n_clusters" and isinstance(value, str):
         return _cluster_counts(value)
+    if name in ("weighting", "k_score"):
+        return _criteria(value)
     if kind := kind_held_by(name):
         wants_list = name == f"{kind}s" and not isinstance(value, list | tuple)
         return component_from(kind, [value] if wants_list else value)
     return value
+
+
+def _criteria(value: Any) -> Any:
+    """A name, a fitness function with its parameters, or weights as a table or as "a=1,b=2"."""
+    if isinstance(value, str) and "=" in value:
+        with reading(repr(value), "weights such as stability=14,valley=12"):
+            value = tomllib.loads(f"value = {{{value}}}")["value"]
+    if not isinstance(value, dict):
+        return value
+    return component_from("fitness", value) if "name" in value else Criteria(value)
 
 
 def _cluster_counts(text: str) -> int | range | str:
