@@ -4,6 +4,7 @@ from .errors import InputError as InputError
 from .errors import PluginError as PluginError
 from .files.runs.archive import load as load
 from .files.runs.archive import save as save
+from .methods.ask import ask as ask
 from .methods.consensus import Consensus as Consensus
 from .methods.consensus import consensus as consensus
 from .methods.constrained.estimator import ConstrainedClustering as ConstrainedClustering

@@ -80,10 +80,7 @@ def fit_and_write(
 
 def fit(model: Any, table: Table, hints: Constraints, align_to: object = None) -> None:
     """Fit `model` on a file's table, and give it the names of the columns."""
-    partial_labels = table.named_labels()
-    if hints.partial_labels is not None:
-        names = np.array([*hints.class_names, None], object)
-        partial_labels = names[hints.partial_labels] if hints.class_names else hints.partial_labels
+    partial_labels = (table if hints.partial_labels is None else hints).named_labels()
     try:
         with progress_bar() as progress:
             model.fit(

@@ -17,6 +17,7 @@ _SUMMARIES = {
     "constrained": "Cluster a table with must-link and cannot-link hints, some maybe wrong.",
     "consensus": "Combine clusterings made elsewhere into one.",
     "predict": "Assign new rows to the clusters of a saved run.",
+    "ask": "Answer questions about pairs of rows, and cluster with the answers.",
     "suggest": "List the pairs of rows most worth asking about next.",
     "compare": "Run a study of data sets, methods and seeds.",
     "reproduce": "Repeat the experiments of the two papers.",

@@ -167,16 +167,7 @@ def reading(command: Command) -> Command:
     return gathered
 
 
-fitting = together(
-    reading,
-    click.option(
-        "-o",
-        "--out",
-        metavar="DIR",
-        type=click.Path(path_type=Path),
-        help="Write labels, a report and a saved run into this folder.",
-    ),
-    click.option("--force", is_flag=True, help="Replace an earlier result in that folder."),
+geometry = together(
     click.option(
         "--scale",
         type=click.Choice(["auto", "yes", "no", "true", "false"], case_sensitive=False),
@@ -194,6 +185,18 @@ fitting = together(
         multiple=True,
         help="A way to look at the data; repeat.  [default: chosen for the data]",
     ),
+)
+fitting = together(
+    reading,
+    click.option(
+        "-o",
+        "--out",
+        metavar="DIR",
+        type=click.Path(path_type=Path),
+        help="Write labels, a report and a saved run into this folder.",
+    ),
+    click.option("--force", is_flag=True, help="Replace an earlier result in that folder."),
+    geometry,
     search,
     click.option(
         "--rerun", metavar="RUN", type=SAVED_RUN, help="Use a saved run's options and hints."

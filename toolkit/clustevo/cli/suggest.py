@@ -30,4 +30,6 @@ def command(run: Path, count: int) -> None:
     )
     first, second = (names.take(rows) for rows in pairs.T)
     print_csv({"a": first, "b": second, "link": pa.nulls(len(pairs))})
-    tell(f"Mark each of these {len(pairs)} pairs as must or cannot, and add them to your pairs.")
+    tell(
+        f"Mark these {len(pairs)} pairs must or cannot, or leave them blank, and add them to yours."
+    )

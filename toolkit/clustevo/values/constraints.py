@@ -155,6 +155,12 @@ class Constraints:
         rows = np.flatnonzero(classes >= 0)
         return rows, canonical(classes[rows])
 
+    def named_labels(self) -> Any:
+        """The partial labels under the names that they were given, as `fit` takes them."""
+        if self.partial_labels is None or not self.class_names:
+            return self.partial_labels
+        return np.array([*self.class_names, None], object)[self.partial_labels]
+
     def named_rows(self) -> Ints:
         """The rows that some pair or partial label speaks of, in ascending order."""
         return np.union1d(self.pairs, self.labelled_rows()[0])

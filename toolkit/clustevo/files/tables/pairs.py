@@ -76,6 +76,27 @@ def read_pairs(path: StrPath, table: Table, layout: Layout | None = None) -> Pai
     return PairFile(given.take(np.flatnonzero(table.kept), len(table.kept)), tuple(notes))
 
 
+def read_every_pair(path: StrPath, table: Table) -> tuple[Ints, NDArray[np.str_], Floats]:
+    """Each pair's rows of `X`, link and weight, in the file's order and answered or not.
+
+    The file may be written anew from them: whatever they would leave out is an error.
+    """
+    source, layout = name_of(path), Layout()
+    content = read_content(path, layout)
+    if content.strip() in (b"", b"a,b,link"):
+        return np.empty((0, 2), np.int64), np.empty(0, str), np.empty(0)
+    sheet = _pair_sheet(content, source, layout, table)
+    sheet = sheet.take(~sheet.blank_rows())
+    roles, notes = _roles(sheet)
+    if notes:
+        raise InputError(f"{notes[0]} Take it out of the file, or it would be lost.")
+    rows = _rows(sheet, (roles["a"], roles["b"]), table)
+    if (dropped := ~table.kept[rows].all(axis=1)).any():
+        raise InputError(f"{source} names rows that are dropped, on {sheet.places(dropped)}.")
+    weights = _weights(sheet, roles["weight"], layout) if "weight" in roles else np.ones(len(rows))
+    return (table.kept.cumsum() - 1)[rows], _links(sheet, roles["link"]), weights
+
+
 def _pair_sheet(content: bytes, source: str, layout: Layout, table: Table) -> Sheet:
     if re.match(rb"\s*(\{|\[|```json|//)", content):
         return json_sheet(content, source)
