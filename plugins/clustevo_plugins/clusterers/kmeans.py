@@ -15,6 +15,7 @@ from clustevo_plugins.clusterers.linkage import Ward
 _MANY_CLUSTERS = 7
 _WARD_ROWS = 200
 _WARD_ROWS_PER_CLUSTER = 10
+_MANY_WARD_ROWS, _LEAST_ROWS_PER_CLUSTER = 1_000, 4
 _RANGE_ITERATIONS = 5
 
 
@@ -42,7 +43,9 @@ class KMeans:
 
 
 def _ward_centres(X: Floats, cluster_counts: Sequence[int], rng: Generator) -> list[Floats]:
-    size = min(len(X), _WARD_ROWS + _WARD_ROWS_PER_CLUSTER * max(cluster_counts))
+    most = max(cluster_counts)
+    affordable = max(_MANY_WARD_ROWS, _LEAST_ROWS_PER_CLUSTER * most)  # Its time is quadratic.
+    size = min(len(X), _WARD_ROWS + _WARD_ROWS_PER_CLUSTER * most, affordable)
     few = Sample(X[rng.choice(len(X), size, replace=False)])
     partitions = Ward().cluster_range(few, cluster_counts, rng)
     return [cluster_means(few.X, labels, labels.max() + 1) for labels in partitions]

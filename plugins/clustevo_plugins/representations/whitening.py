@@ -11,7 +11,8 @@ from clustevo.kit.projection import leading_eigenpairs, principal_axes
 from clustevo.models.scaling import Scaling
 
 _ROWS_PER_COMPONENT = 4
-_PROBES = 1_000
+_PROBES = 2_000
+_FIRST_POWER = 0.7
 
 
 @attrs.frozen
@@ -34,12 +35,12 @@ class LocalWhitening:
 
     Neighbours mostly share a cluster, so their differences estimate the covariance within the
     clusters. This is relevant component analysis with neighbours in place of known groups. The
-    neighbours are found after whitening by the total covariance.
+    neighbours are found by angle, after a partial whitening by the total covariance.
 
     Parameters
     ----------
     power : 1 whitens fully, and 0 not at all.
-    n_neighbours : How many neighbours of each of up to 1,000 rows count.
+    n_neighbours : How many neighbours of each of up to 2,000 rows count.
     ridge : The share of the mean variance that is added to each, so that noise is not blown up.
 
     References
@@ -48,27 +49,26 @@ class LocalWhitening:
     constraints".
     """
 
-    power: float = fields.real(0.8, low=0, high=1)
+    power: float = fields.real(0.9, low=0, high=1)
     n_neighbours: int = fields.integer(5, low=1)
-    ridge: float = fields.real(0.02, low=0, above=True)
+    ridge: float = fields.real(0.005, low=0, above=True)
 
     def fit(self, data: Floats, rng: Generator) -> Scaling:
         origin = data.mean(axis=0)
-        centred = data - origin
-        if not centred.any():
+        if not (unit := np.abs(data - origin).max()):
             return Scaling.none(data)
-        unit = np.abs(centred).max()
-        axes = self._whitener(centred / unit, 0.0) / unit
-        points = centred @ axes
-        probes = points[rng.permutation(len(points))[:_PROBES]]
-        near = nearest(probes, points, min(self.n_neighbours + 1, len(points))).indices
-        differences = (probes[:, None] - points[near]).reshape(-1, points.shape[1])
-        if differences.any():
-            axes = axes @ self._whitener(differences, self.ridge)
-        return attrs.evolve(Scaling.none(data), offsets=origin, axes=axes)
+        rows = (data - origin) / unit
+        directions = rows @ _whitener(rows, _FIRST_POWER * self.power, 0.0)
+        directions /= np.linalg.norm(directions, axis=1, keepdims=True).clip(1e-300)
+        probes = rng.permutation(len(rows))[:_PROBES]
+        near = nearest(directions[probes], directions, min(self.n_neighbours + 1, len(rows)))
+        differences = (rows[probes, None] - rows[near.indices]).reshape(-1, rows.shape[1])
+        axes = _whitener(differences if differences.any() else rows, self.power, self.ridge)
+        return attrs.evolve(Scaling.none(data), offsets=origin, axes=axes / unit)
 
-    def _whitener(self, rows: Floats, ridge: float) -> Floats:
-        covariance = rows.T @ rows / len(rows)
-        covariance += ridge * covariance.diagonal().mean() * np.eye(len(covariance))
-        variances, directions = leading_eigenpairs(covariance, len(covariance))
-        return np.asarray(directions / variances ** (self.power / 2))
+
+def _whitener(rows: Floats, power: float, ridge: float) -> Floats:
+    covariance = rows.T @ rows / len(rows)
+    covariance += ridge * covariance.diagonal().mean() * np.eye(len(covariance))
+    variances, directions = leading_eigenpairs(covariance, len(covariance))
+    return np.asarray(directions / variances ** (power / 2))
