@@ -15,10 +15,13 @@ from benchmarks.speed import data
 from benchmarks.speed.timing import Race, warm
 from clustevo.methods.parallel import one_blas_thread
 from clustevo.methods.progress import silent
-from clustevo.methods.robust.recipe import Recipe
-from clustevo.methods.robust.workshop import Workshop
+from clustevo.methods.representations import Represented
+from clustevo.methods.robust.config import RobustConfig
+from clustevo.methods.robust.ensemble import EnsemblePlan, add_copies, build_ensemble
+from clustevo.models.scaling import Scaling
 
 K, N_MEMBERS = 5, 30
+CLUSTERERS = ["kmeans", "gmm", "spectral", "genie", "density"]  # Those that have a peer.
 
 
 def default_ensemble():
@@ -30,9 +33,14 @@ def _ensemble_race(X, truth):
     """Every algorithm on every copy of all the rows: nothing is dropped early or left out."""
     import genieclust
 
-    recipe = Recipe.of(clustevo.RobustClustering(n_jobs=-1).get_params(deep=False))
-    numbers = range(len(recipe.perturbers))
-    copies = [Workshop(clustevo.Sample(X), recipe, 0, silent).copy(number) for number in numbers]
+    settings = clustevo.RobustClustering(K, clusterers=CLUSTERERS, n_jobs=-1).get_params(deep=False)
+    config = RobustConfig.of(settings)
+
+    def new_plan():
+        raw = Represented("raw", Scaling.none(X), clustevo.Sample(X), 0.0)
+        return EnsemblePlan({"raw": raw}, config, 0, silent)
+
+    copies = [new_plan().copy("raw", number) for number in range(len(config.perturbers))]
     peers = [
         KMeans(K, random_state=0),
         GaussianMixture(K, random_state=0),
@@ -44,17 +52,22 @@ def _ensemble_race(X, truth):
 
     def ours():
         with one_blas_thread():
-            workshop = Workshop(clustevo.Sample(X), recipe, 0, silent)
-            return workshop.run("", recipe.clusterers, numbers, [K])
+            plan = new_plan()
+            members = build_ensemble(plan, plan.sources([K]), "")
+            return add_copies(plan, members, list(members), len(copies), "")
 
     us = warm(ours)
     them = warm(lambda: Parallel(-1)(delayed(_fit_predict)(peer, copy.X) for peer, copy in jobs))
-    made = ((m[0, copies[n].rows], copies[n]) for (_, n), m in us.result.items())
+    made = (
+        (labels[copies[number].rows], copies[number])
+        for runs in us.result.values()
+        for number, labels in runs.copies.items()
+    )
     scores = (
         np.mean([adjusted_rand_score(truth[copy.rows], labels) for labels, copy in side])
         for side in (made, zip(them.result, (copy for _, copy in jobs), strict=True))
     )
-    work = f"Default ensemble, {len(X):,} × {X.shape[1]}"
+    work = f"Ensemble of five algorithms, {len(X):,} × {X.shape[1]}"
     quality = "members' mean ARI {:.3f}, {:.3f}".format(*scores)
     return Race(work, "joblib, scikit-learn, genieclust", us.seconds, them.seconds, 2, quality)
 
@@ -104,4 +117,4 @@ def large_consensus():
     them = warm(lambda: find_consensus(columns, K, random_state=0))
     hamming = clustevo.create("fitness", "hamming").bind(clustevo.Evidence(ensemble=members))
     quality = "Hamming cost {:,.0f}, {:,.0f}".format(*hamming(np.array([us.result, them.result])))
-    yield Race("consensus, 30 × 100,000", "cchbgf", us.seconds, them.seconds, 2, quality)
+    yield Race("consensus, 30 × 100,000", "cchbgf", us.seconds, them.seconds, 4, quality)

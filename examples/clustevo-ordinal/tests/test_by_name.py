@@ -9,8 +9,10 @@ import numpy as np
 
 SETTINGS = Path(__file__).parents[1] / "settings.toml"
 GROUP = np.repeat([0, 1, 2], 30)
-# Three groups, each of which is high in a column of its own, on a logarithmic scale.
-X = np.exp(8 * np.eye(3)[GROUP] + np.random.default_rng(0).normal(size=(90, 3)))
+# Each group is low in one column, middling in another and high in the third, on a log scale.
+X = np.exp(
+    8 * ((GROUP[:, None] + np.arange(3)) % 3) + np.random.default_rng(0).normal(size=(90, 3))
+)
 
 
 def test_from_python():

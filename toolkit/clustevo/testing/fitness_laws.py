@@ -1,5 +1,6 @@
 """What every fitness function must do."""
 
+from collections.abc import Callable
 from functools import partial
 
 import attrs
@@ -43,12 +44,19 @@ def _examples(draw: st.DrawFn, n_clusters: int | None = None) -> Example:
         draw(strategies.data(n_rows)),
         draw(strategies.ensembles(n_rows, draw(st.sampled_from([n_clusters, None])))),
         draw(strategies.noisy_constraints(candidates[0])),
+        draw(st.none() | strategies.ensembles(n_rows, n_clusters)),
     )
     return Example(evidence, np.array(candidates))
 
 
-def _with_ensemble(example: Example, ensemble: Ensemble) -> Example:
-    return attrs.evolve(example, evidence=attrs.evolve(example.evidence, ensemble=ensemble))
+def _with_ensembles(example: Example, change: Callable[[Ensemble], Ensemble]) -> Example:
+    evidence = example.evidence
+    evidence = attrs.evolve(
+        evidence,
+        ensemble=change(evidence.need_ensemble("")),
+        replicates=evidence.replicates and change(evidence.replicates),
+    )
+    return attrs.evolve(example, evidence=evidence)
 
 
 def _inverted(example: Example) -> Twins:
@@ -62,17 +70,17 @@ def _renamed(draw: st.DrawFn) -> Twins:
         return np.array([np.append(draw(names), ABSENT)[labels] for labels in partitions])
 
     example = draw(_examples())
-    ensemble = example.evidence.need_ensemble("")
-    rewritten = _with_ensemble(example, attrs.evolve(ensemble, labels=rename(ensemble.labels)))
+    rewritten = _with_ensembles(example, lambda old: attrs.evolve(old, labels=rename(old.labels)))
     return Twins(example, attrs.evolve(rewritten, candidates=rename(example.candidates)))
 
 
 @st.composite
 def _reordered(draw: st.DrawFn) -> Twins:
+    def reorder(ensemble: Ensemble) -> Ensemble:
+        return ensemble.take(draw(st.permutations(range(len(ensemble))))[::-1])
+
     example = draw(_examples())
-    ensemble = example.evidence.need_ensemble("")
-    order = draw(st.permutations(range(len(ensemble))))
-    return Twins(example, _with_ensemble(example, ensemble.take(order[::-1])))
+    return Twins(example, _with_ensembles(example, reorder))
 
 
 @st.composite
@@ -81,7 +89,8 @@ def _planted_and_shuffled(draw: st.DrawFn) -> Example:
     labels = planted.labels
     shuffles = st.permutations(labels.tolist())
     shuffled = draw(shuffles.filter(lambda other: (canonical(other) != canonical(labels)).any()))
-    evidence = Evidence(planted.X, [labels] * 3, strategies.complete_constraints(labels))
+    members = [labels] * 3
+    evidence = Evidence(planted.X, members, strategies.complete_constraints(labels), members)
     return Example(evidence, np.array([labels, shuffled]))
 
 
