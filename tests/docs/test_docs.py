@@ -19,7 +19,7 @@ from clustevo.registry.hooks import HOOKS
 from clustevo.testing import LAWS
 
 ROOT = Path(__file__).parents[2]
-PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def text(name):

@@ -1,3 +1,4 @@
+import copy
 import re
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
 from sklearn.neighbors import KNeighborsClassifier
 
-from clustevo import ConstrainedClustering, InputError, RobustClustering, write_report
+from clustevo import ConstrainedClustering, InputError, Level, RobustClustering, write_report
 from clustevo.files.tables.table import Table
 from clustevo.report import plots
 from clustevo.report.page import render
@@ -55,6 +56,13 @@ def test_each_k_is_drawn_at_its_score(model, ax):
 def test_the_heat_map_shows_a_block_for_each_cluster(model, ax):
     heat = plots.plot_consensus(model, ax).images[0].get_array()
     assert np.array_equal(heat > 0.5, np.kron(np.eye(3), np.ones((30, 30))))
+
+
+def test_each_level_s_bars_lie_beneath_their_parents(model, ax):
+    nested, labels = copy.copy(model), model.labels_
+    nested.levels_ = (Level(2, labels % 2, 0), Level(3, labels, 1))
+    bars = [(bar.get_x(), bar.get_width()) for bar in plots.plot_levels(nested, ax).patches]
+    assert bars == [(0, 60), (60, 30), (0, 30), (30, 30), (60, 30)]
 
 
 def test_each_wrong_pair_gets_a_line(model, ax):

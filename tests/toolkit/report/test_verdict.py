@@ -3,7 +3,7 @@ import copy
 import numpy as np
 import pytest
 
-from clustevo import ConstrainedClustering, RobustClustering
+from clustevo import ConstrainedClustering, Level, RobustClustering
 from clustevo.methods.verdict import verdict_on
 from clustevo.report.verdict import verdict_with_data
 from shapes import blobs
@@ -35,7 +35,10 @@ def test_clear_clusters_are_stable(clear):
 
 @pytest.mark.parametrize(
     ("stability", "trust", "word"),
-    [([1, 1, 0.7], "moderate", "fairly stable"), ([1, 1, 0.5], "low", "partly unstable")],
+    [
+        ([1, 1, 0.7], "moderate", "fairly stable"),
+        ([1, 1, 0.5], "low", "partly unstable, with 2 stable clusters and 1 unstable"),
+    ],
 )
 def test_the_worst_cluster_decides_the_word(clear, stability, trust, word):
     verdict = verdict_on(changed(clear, cluster_stability_=np.array(stability)))
@@ -45,6 +48,26 @@ def test_the_worst_cluster_decides_the_word(clear, stability, trust, word):
 @pytest.mark.parametrize("model", [ConstrainedClustering(3), RobustClustering(3, n_copies=1)])
 def test_what_was_never_repeated_is_not_called_stable(model):
     assert verdict_on(model.fit(X)).trust == "not measured"
+
+
+@pytest.mark.parametrize(
+    ("attributes", "trust", "words"),
+    [
+        ({"rival_": Level(2, TRUTH // 2, 0)}, "moderate", "with 2 clusters, scores almost as well"),
+        ({"k_at_limit_": True}, "moderate", "3 lies at the edge"),
+        ({"structure_found_": False}, "low", "no support for 3 clusters"),
+    ],
+)
+def test_an_answer_with_a_caution_is_not_called_stable(clear, attributes, trust, words):
+    verdict = verdict_on(changed(clear, **attributes))
+    [caution] = verdict.cautions
+    assert (verdict.trust, words in caution) == (trust, True)
+    assert "stable" not in " ".join(verdict.lines())
+
+
+def test_noise_cut_into_three_gets_no_trust():
+    model = RobustClustering(3, random_state=0).fit(np.random.default_rng(0).normal(size=(200, 3)))
+    assert verdict_on(model).cautions[0].startswith("The data gives no support for 3 clusters")
 
 
 def test_clusters_that_repeat_or_slice_one_column_are_pointed_out():

@@ -11,7 +11,7 @@ from clustevo.models.columns import Columns
 from clustevo.values.alignment import Alignment
 from clustevo.values.constraints import Constraints
 from clustevo.values.ensemble import Ensemble
-from clustevo.values.ranking import Rank
+from clustevo.values.ranking import Level, Rank
 from clustevo.values.search import SearchResult
 
 
@@ -57,14 +57,8 @@ class FittedEnsemble(Fitted, Protocol):
     representatives_: Ints
     ensemble_: Ensemble
     partitions_: Mapping[str, Labels]
-
-
-@runtime_checkable
-class Assessed(FittedEnsemble, Protocol):
-    """An ensemble that has weighed its answer against others."""
-
-    levels_: Sequence[Any]
-    rival_: Any
+    levels_: Sequence[Level]
+    rival_: Level | None
     k_at_limit_: bool
     structure_found_: bool
 

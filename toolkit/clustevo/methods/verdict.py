@@ -7,7 +7,7 @@ import numpy as np
 
 from clustevo.kit.arrays import Floats, Labels
 from clustevo.kit.partitions import adjusted_rand
-from clustevo.methods.fitted import Assessed, Fitted, FittedEnsemble
+from clustevo.methods.fitted import Fitted, FittedEnsemble
 from clustevo.methods.wording import counted, listed, percent
 from clustevo.registry.active import active_registry
 from clustevo.values.alignment import Alignment
@@ -79,7 +79,11 @@ def about_stability(stability: Floats, word: str | None = None) -> str:
     """The clusters' stabilities in a sentence, which by default goes by the least of them."""
     least = stability.min()
     if word is None:
-        word = "partly unstable" if least < UNSTABLE <= stability.max() else stability_word(least)
+        word = stability_word(least)
+    if least < UNSTABLE <= stability.max():
+        n_stable, n_unstable = int((stability >= STABLE).sum()), (stability < UNSTABLE).sum()
+        word = f"partly unstable, with {counted(n_stable, 'stable cluster')}"
+        word += f" and {n_unstable} unstable"
     return (
         f"The result is {word}. Stability says from 0 to 1 how well a cluster would come back in "
         f"a repeat: it is {stability.mean():.2f} on average and {least:.2f} at worst."
@@ -114,7 +118,7 @@ def about_alignment(alignment: Alignment) -> Iterator[str]:
 
 
 def _unsupported(model: Fitted) -> bool:
-    return isinstance(model, Assessed) and not model.structure_found_
+    return isinstance(model, FittedEnsemble) and not model.structure_found_
 
 
 def _trust(model: Fitted, *, cautioned: bool) -> tuple[Trust | None, str | None]:
@@ -133,7 +137,7 @@ def _trust(model: Fitted, *, cautioned: bool) -> tuple[Trust | None, str | None]
 
 
 def _cautions(model: Fitted) -> Iterator[str]:
-    if not isinstance(model, Assessed) or model.n_clusters_ == 1:
+    if not isinstance(model, FittedEnsemble) or model.n_clusters_ == 1:
         return
     if not model.structure_found_:
         yield (
@@ -167,12 +171,14 @@ def _reasons(model: Fitted) -> Iterator[str]:
             tried = f"from {min(model.k_scores_)} to {max(model.k_scores_)}"
             yield f"The number of clusters was chosen among those {tried}."
         tied = [name for name in model.tied_clusterers_ if name != model.best_clusterer_]
-        n_algorithms = len({rank.clusterer for rank in model.ranking_})
         yield (
-            f"Of {counted(n_algorithms, 'algorithm')}, {model.best_clusterer_} suits this "
+            f"Of {counted(len(model.ranking_), 'algorithm')}, {model.best_clusterer_} suits this "
             f"data best{f', tied with {listed(tied)}' if tied else ''}."
         )
+        if len(counts := [level.n_clusters for level in model.levels_]) > 1:
+            yield f"From coarse to fine, the rows form {listed(counts, conjunction='or')} clusters."
     if several:
+        yield f"The rows were compared in the representation {model.representation_!r}."
         yield f"The average confidence in a row's cluster is {percent(model.confidence_.mean())}."
 
 

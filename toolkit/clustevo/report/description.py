@@ -163,11 +163,11 @@ def _described(variables: Variables, strata: Strata) -> Iterator[tuple[Variable,
 
 
 def _highlights(found: list[tuple[Trait, Coded]], size: int) -> list[Trait]:
-    """The best trait of each variable, if it is beyond what chance gives so small a cluster."""
+    """The best traits that the cluster has, and has beyond what chance gives one so small."""
     least = np.clip(1.5 / math.sqrt(size), _STANDS_OUT, 0.9)
-    best: dict[int, Trait] = {}
-    for trait, coded in found:
-        rare = trait.kind != "number" and (trait.share or 0) < (trait.overall_share or 0)
-        if trait.contrast >= least and not rare:
-            best.setdefault(id(coded), trait)
-    return list(best.values())[:_HIGHLIGHTS]
+    return [
+        trait
+        for trait, _ in found
+        if trait.contrast >= least
+        and (trait.kind == "number" or (trait.share or 0) >= (trait.overall_share or 0))
+    ][:_HIGHLIGHTS]

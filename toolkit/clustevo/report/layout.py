@@ -14,7 +14,7 @@ from matplotlib.colors import to_hex
 from clustevo.files.printable import printable
 from clustevo.files.runs.archive import current_versions
 from clustevo.kit.arrays import is_sparse
-from clustevo.methods.fitted import Assessed, Fitted, FittedEnsemble
+from clustevo.methods.fitted import Fitted, FittedEnsemble
 from clustevo.methods.verdict import DOUBTFUL, Verdict, stability_word
 from clustevo.methods.wording import percent
 from clustevo.report import plots, thumbnails
@@ -154,7 +154,7 @@ def _pictures(model: Fitted, plane: Plane, variables: Variables) -> Iterator[tup
         yield "search", _picture(draw(plots.plot_search, model), 2.6)
     if not isinstance(model, FittedEnsemble):
         return
-    if isinstance(model, Assessed) and len(model.levels_) > 1:
+    if len(model.levels_) > 1:
         yield "levels", _picture(draw(plots.plot_levels, model), 0.6 + 0.4 * len(model.levels_))
     if len(model.k_scores_) > 1:
         yield "k_scores", _picture(draw(plots.plot_k_scores, model), 3)
