@@ -22,6 +22,7 @@ _Vector: TypeAlias = tuple[Any, ...]
 
 _START_SPREAD = 3.0
 _BISECTIONS = 6
+_BLOCK_ROWS = 4_000
 _SOFTENING = 1e-2  # Keeps the repulsion between coinciding rows finite.
 
 
@@ -37,23 +38,28 @@ def fuzzy_graph(near: Neighbours) -> sparse.csr_array:
     A (rows, rows) matrix of weights from 0 to 1.
     """
     n_rows, count = near.indices.shape
-    weights = memberships(near.distances)
-    arcs = (weights.ravel(), near.indices.ravel(), np.arange(n_rows + 1) * count)
-    directed = sparse.csr_array(arcs, shape=(n_rows, n_rows), copy=True)
-    directed.sort_indices()
-    reverse = directed.T.tocsr()
-    return sparse.csr_array(directed + reverse - directed * reverse)
+    starts = np.arange(n_rows + 1, dtype=np.min_scalar_type(-max(n_rows * count, 2**16))) * count
+    arcs = (_memberships(near.distances).ravel(), near.indices.astype(starts.dtype).ravel(), starts)
+    reverse = sparse.csr_array(arcs, shape=(n_rows, n_rows)).T.tocsr()
+    directed = reverse.T.tocsr()  # Sorted, as each transposition leaves it.
+    return sparse.csr_array(directed + (reverse - directed * reverse))
 
 
-def memberships(distances: Floats) -> Floats:
-    """The weights of `fuzzy_graph` before it is made symmetric, for rising rows of distances."""
-    excess = distances - distances[:, :1]
-    excess = (excess / excess[:, -1:].clip(1e-300)).astype(np.float32)
-    rates, ones = np.full(len(excess), 4, np.float32), np.ones(excess.shape[1], np.float32)
-    for step in 4 * 0.5 ** np.arange(_BISECTIONS):
-        too_much = np.exp(-excess * rates[:, None]) @ ones > np.log2(len(ones) + 1)
-        rates *= np.where(too_much, 1 + step, 1 / (1 + step))
-    return np.exp(-excess * rates[:, None], dtype=np.float64).clip(1e-6)
+def _memberships(distances: Floats) -> Singles:
+    """Each row's weights, for its rising distances. An infinite distance counts as the last one."""
+    weights = np.empty(distances.shape, np.float32)
+    ones, total = np.ones(distances.shape[1], np.float32), np.log2(distances.shape[1] + 1)
+    for start in range(0, len(distances), _BLOCK_ROWS):
+        block = distances[start : start + _BLOCK_ROWS]
+        with np.errstate(invalid="ignore"):
+            excess = (block - block[:, :1]) / (block[:, -1:] - block[:, :1]).clip(1e-300)
+        excess = np.fmin(excess, 1).astype(np.float32)
+        rates = np.full((len(block), 1), -4, np.float32)
+        for step in 4 * 0.5 ** np.arange(_BISECTIONS):
+            too_much = np.exp(excess * rates) @ ones > total
+            rates[:, 0] *= np.where(too_much, 1 + step, 1 / (1 + step))
+        weights[start : start + _BLOCK_ROWS] = np.exp(excess * rates).clip(1e-6)
+    return weights
 
 
 def embed(
@@ -91,7 +97,7 @@ def _epoch(
     points: Singles,
     starts: Ints,
     heads: Ints,
-    weights: Floats,
+    weights: Singles,
     credits: Floats,
     rate: float,
     n_negatives: int,

@@ -7,6 +7,7 @@ import numpy as np
 from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo.methods.progress import Progress
 from clustevo.methods.representations import Represented, in_blocks
+from clustevo.methods.robust.contraction import RowGraph
 from clustevo.models.landmarks import Landmarks, NeighbourIndex
 from clustevo.models.spacing import NEIGHBOURS, usual_spacing
 
@@ -21,19 +22,25 @@ class Assignment(NamedTuple):
 
 
 def assign_remaining(
-    X: Any, represented: Represented, consensus: Labels, report: Progress
+    X: Any, represented: Represented, consensus: Labels, graph: RowGraph | None, report: Progress
 ) -> Assignment:
-    """Place the rows that the ensemble did not see."""
+    """Place the rows that the ensemble did not see, along the `graph` unless planes fit."""
     sample, n_rows = represented.sample, X.shape[0]
     landmarks = Landmarks.of(NeighbourIndex.of(sample.X), consensus, sample.neighbours(1).indices)
-    labels, nearest = np.empty(n_rows, np.int64), np.full(n_rows, -1)
-    labels[sample.rows], nearest[sample.rows] = consensus, np.arange(len(sample))
-    distances, others, done = np.zeros(n_rows), np.flatnonzero(nearest < 0), 0
+    labels, nearest, distances = np.empty(n_rows, np.int64), np.full(n_rows, -1), np.zeros(n_rows)
+    by_graph = graph is not None and landmarks.discriminant is None
+    if graph is not None and by_graph and graph.representation == represented.name:
+        nearest, distances = graph.located
+    nearest[sample.rows], distances[sample.rows] = np.arange(len(sample)), 0
+    others, done = np.flatnonzero(nearest < 0), 0
     for block, points in in_blocks(X, represented.transform, others):
         nearest[block], distances[block] = located = landmarks.atlas.locate(points)
         labels[block] = landmarks.label(points, located)
         done += len(block)
         report("labelling the other rows", done, len(others))
+    labels[sample.rows] = consensus
+    if graph is not None and by_graph:
+        labels = graph.spread(consensus)
     spacing = sample.spacing(NEIGHBOURS)
     usual = usual_spacing(spacing, consensus, consensus.max() + 1)
     outlier_score = np.maximum(distances, spacing[nearest]) / usual[labels]

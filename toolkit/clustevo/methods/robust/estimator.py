@@ -21,6 +21,7 @@ from clustevo.methods.progress import Progress, silent
 from clustevo.methods.representations import is_wide
 from clustevo.methods.robust.assign import Assignment, assign_remaining
 from clustevo.methods.robust.config import RobustConfig
+from clustevo.methods.robust.contraction import use_every_row
 from clustevo.methods.robust.decision import decide
 from clustevo.methods.robust.ensemble import EnsemblePlan
 from clustevo.methods.robust.hints import revise
@@ -200,6 +201,9 @@ class RobustClustering(ClusteringEstimator):
         config = self._config(data)
         with one_blas_thread():
             representations = represent_rows(data, config, rng)
+            representations, graph = use_every_row(
+                data, representations, config.max_rows, config.n_jobs, rng, report
+            )
             plan = EnsemblePlan(representations, config, int(rng.integers(2**63)), report)
             structure = structure_of(data, representations, plan.seed)
             choice = select_k(plan, structure)
@@ -208,7 +212,7 @@ class RobustClustering(ClusteringEstimator):
             consensus = decide(
                 vote.winner.sample, vote.ensemble, choice.n_clusters, *config.search, rng
             )
-            assignment = assign_remaining(data.X, vote.winner, consensus.labels, report)
+            assignment = assign_remaining(data.X, vote.winner, consensus.labels, graph, report)
             self._record_rows(data, choice, vote, assignment)
             self._record_reasons(plan, choice, vote, consensus, structure)
             self._finish(data)

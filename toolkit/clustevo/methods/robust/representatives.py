@@ -12,7 +12,13 @@ from clustevo.kit.neighbours import nearest
 from clustevo.kit.outliers import far_outliers
 from clustevo.methods.data import Data
 from clustevo.methods.inputs import too_few_rows
-from clustevo.methods.representations import FittedSteps, Represented, candidates_for, represent
+from clustevo.methods.representations import (
+    FittedSteps,
+    Represented,
+    candidates_for,
+    is_wide,
+    represent,
+)
 from clustevo.methods.robust.config import RobustConfig
 from clustevo.methods.robust.hints import with_hinted_rows
 from clustevo.methods.robust.repeats import first_duplicate, thin_repeats
@@ -47,8 +53,10 @@ def represent_rows(data: Data, config: RobustConfig, rng: Generator) -> dict[str
     ordinary = ~far_outliers(plainest.sample.X)
     if not ordinary.all() and count_distinct(plainest.sample.X[ordinary], least_k) == least_k:
         plainest, others = fitted(rows := rows[ordinary])
-    if len(data) > size and len(
-        rare := rare_rows(data.X, plainest.transform, plainest.sample, rng)
+    if (
+        len(data) > size
+        and not is_wide(data)
+        and len(rare := rare_rows(data.X, plainest.transform, plainest.sample, rng))
     ):
         plainest, others = fitted(np.union1d(rows, rare))
     return {each.name: each for each in [*others(), plainest]}
