@@ -12,7 +12,15 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
 from sklearn.neighbors import KNeighborsClassifier
 
-from clustevo import ConstrainedClustering, InputError, Level, RobustClustering, write_report
+from clustevo import (
+    ConstrainedClustering,
+    InputError,
+    Level,
+    RobustClustering,
+    load,
+    save,
+    write_report,
+)
 from clustevo.files.tables.table import Table
 from clustevo.report import plots
 from clustevo.report.page import render
@@ -143,3 +151,12 @@ def test_only_images_are_taken_for_images():
     assert image_side(rng.permutation(digits, axis=1)) is None
     assert image_side(rng.normal(size=(300, 256)).cumsum(axis=1)) is None
     assert image_side(rng.normal(size=(300, 256)) + rng.normal(size=(300, 1))) is None
+
+
+def test_a_saved_run_gets_the_same_report_and_keeps_its_alignment(model, tmp_path):
+    aligned = RobustClustering(2, random_state=0).fit(X, align_to=model)
+    save(aligned, tmp_path / "run.clustevo")
+    write_report(aligned, X, tmp_path / "fitted.html")
+    write_report(load(tmp_path / "run.clustevo"), X, tmp_path / "loaded.html")
+    assert "Merged: " in (page := (tmp_path / "loaded.html").read_text())
+    assert page == (tmp_path / "fitted.html").read_text()

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clustevo.kit.arrays import is_sparse
 from clustevo.methods import wording
 from clustevo.methods.fitted import Fitted, checked_fitted
 from clustevo.methods.verdict import measured_stability
@@ -120,8 +119,7 @@ def description_of(model: Fitted, variables: Variables) -> Description:
         for cluster, trait in traits_of(variable, strata, clusters):
             traits[cluster].append((trait._replace(cluster=names[cluster]), coded))
 
-    # Of many features no single one says much, so any other columns speak first.
-    opaque = variables.wide is not None and not is_sparse(variables.wide)
+    anonymous = variables.anonymous  # Such features say little, so any other columns speak first.
     typical = typical_rows(model, variables, strata)
     stability = measured_stability(model)
     summaries, highlights = [], []
@@ -129,7 +127,7 @@ def description_of(model: Fitted, variables: Variables) -> Description:
         found.sort(key=lambda pair: -pair[0].contrast)
         others = [pair for pair in found if pair[0].feature is False]
         own = [pair for pair in found if pair[0].feature is not False]
-        chosen = opaque and _highlights(others, len(rows))
+        chosen = anonymous and _highlights(others, len(rows))
         highlights.append(chosen or _highlights(found, len(rows)))
         columns = {id(coded): coded for _, coded in (others if chosen else own or others)}
         rule = rule_for(cluster, list(columns.values())[:_RULE_COLUMNS], strata)

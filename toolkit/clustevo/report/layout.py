@@ -2,7 +2,6 @@
 
 import base64
 import functools
-import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -13,7 +12,6 @@ from matplotlib.colors import to_hex
 
 from clustevo.files.printable import printable
 from clustevo.files.runs.archive import current_versions
-from clustevo.kit.arrays import is_sparse
 from clustevo.methods.fitted import Fitted, FittedEnsemble
 from clustevo.methods.verdict import DOUBTFUL, Verdict, stability_word
 from clustevo.methods.wording import percent
@@ -85,7 +83,6 @@ def page(contents: Contents) -> str:
     return environment.get_template("report.html.jinja").render(
         contents._asdict(),
         plane=plane,
-        anonymous=_is_anonymous(contents.variables),
         clusters=list(_clusters(contents)),
         colours=list(map(to_hex, cluster_colours(np.arange(model.n_clusters_)))),
         pictures=dict(_pictures(model, plane, contents.variables)),
@@ -97,18 +94,11 @@ def page(contents: Contents) -> str:
     )
 
 
-def _is_anonymous(variables: Variables) -> bool:
-    """Whether the features are many and merely numbered, as an embedding's or an image's are."""
-    names = (name for block in variables.blocks if not block.text_column for name in block.names)
-    wide = variables.wide is not None and not is_sparse(variables.wide)
-    return wide and len({re.sub(r"\d+", "", name) for name in names}) <= 1
-
-
 def _clusters(contents: Contents) -> Iterator[_Cluster]:
     model, variables, summaries = contents.model, contents.variables, contents.description.clusters
     matrix = variables.matrix if model.metric != "precomputed" else None
     side = None if matrix is None else thumbnails.image_side(matrix)
-    anonymous = _is_anonymous(variables) or side is not None
+    anonymous = variables.anonymous or side is not None
     labels, members = list(range(len(summaries))), Strata.of(model.labels_).members
     if len(labels) > _IN_ORDER:
         labels = sorted(labels, key=lambda label: -summaries[label].size)[:_LISTED_CLUSTERS]
@@ -139,11 +129,7 @@ def _clusters(contents: Contents) -> Iterator[_Cluster]:
 def _pictures(model: Fitted, plane: Plane, variables: Variables) -> Iterator[tuple[str, str]]:
     draw = functools.partial
     yield "clusters", _picture(draw(plots.plot_clusters, model, plane), 5.6)
-    if (
-        model.n_clusters_ > 1
-        and (variables.narrow or variables.blocks)
-        and not _is_anonymous(variables)
-    ):
+    if model.n_clusters_ > 1 and (variables.narrow or variables.blocks) and not variables.anonymous:
         n_columns = len(variables.narrow) if variables.wide is None else PROFILE_COLUMNS
         if n_columns:
             height = 1.4 + 0.27 * min(n_columns, PROFILE_COLUMNS)

@@ -105,6 +105,13 @@ class Variables:
         """`matrix`, if its columns are distances or too many to be in `narrow`; or None."""
         return self.matrix if self._is_wide else None
 
+    @property
+    def anonymous(self) -> bool:
+        """Whether the features are many and merely numbered, as an embedding's or an image's."""
+        names = (name for block in self.blocks if not block.text_column for name in block.names)
+        dense_and_wide = self._is_wide and not is_sparse(self.matrix)
+        return dense_and_wide and len({re.sub(r"\d+", "", name) for name in names}) <= 1
+
     def row_names(self, rows: Ints) -> list[object]:
         """Each of `rows` by its id, or else by its position."""
         return list(rows.tolist() if self.ids is None else cells_as_text(self.ids, rows))
