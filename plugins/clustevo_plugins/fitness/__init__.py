@@ -21,3 +21,4 @@ def register_fitness_functions(register: Register) -> None:
     register("isolation", f"{__name__}.gaps:Isolation")
     register("gaussian-gain", f"{__name__}.gaussian_gain:GaussianGain")
     register("balance", f"{__name__}.balance:Balance")
+    register("latent-class-gain", f"{__name__}.latent_class_gain:LatentClassGain")

@@ -1,5 +1,6 @@
 """The rows that a method clusters: the user's, repeated or left out according to their weights."""
 
+import functools
 from typing import Any, Self
 
 import attrs
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 from clustevo.errors import InputError
 from clustevo.kit.arrays import Floats, Ints
 from clustevo.methods.alignment import Reference
+from clustevo.methods.profile import Profile
 from clustevo.methods.table import Table
 from clustevo.models.columns import Columns
 from clustevo.values.constraints import Constraints
@@ -61,6 +63,11 @@ class Data:
 
     def __len__(self) -> int:
         return len(self.origins)
+
+    @functools.cached_property
+    def profile(self) -> Profile:
+        """The traits of the columns. Any other metric than the Euclidean takes them as they are."""
+        return Profile.of(self.X, self.constraints) if self.metric == "euclidean" else Profile()
 
     @property
     def is_whole(self) -> bool:

@@ -25,6 +25,7 @@ _MIXED_UNITS = 10.0  # From this `spread_ratio`, z-scores are the likelier repre
 _PRIOR, _MOST_POWERS = 3.0, 3
 _NARROW_COLUMNS = 40
 _WHITENED_COLUMNS, _WHITENING_PRICE = 3, 3.0
+_LOGARITHM_PRICE = 3.0
 _INSPECTED_ROWS = 4_000
 _BLOCK_CELLS = 1 << 21
 
@@ -47,6 +48,11 @@ class Represented(NamedTuple):
     transform: Transform
     sample: Sample
     prior: float
+    exact: Sample | None = None
+
+    def settled(self) -> "Represented":
+        """With the rows at their own coordinates, if `sample` has them jittered."""
+        return self if self.exact is None else self._replace(sample=self.exact, exact=None)
 
 
 def candidates_for(
@@ -136,11 +142,18 @@ def in_blocks(X: Any, transform: Transform, rows: Ints) -> Iterator[tuple[Ints, 
 
 
 def _defaults(data: Data, scale: bool | str, rows: Ints | None) -> list[Candidate]:
-    """The columns as they are, their z-scores, or both if the units are in doubt."""
+    """The columns as they are, their z-scores, or both if the units are in doubt.
+
+    Only "table" suits categories beside measurements. Few-valued columns that are independent of
+    the rest are in no candidate, since their perfect gaps would win.
+    """
+    if scale and data.profile.mixed:
+        return [candidate(data, ["table"])]
+    first = ["related"] if scale and data.profile.unrelated else []
     wide = data.X.shape[1] > WIDE_COLUMNS
     last = ["projection"] if wide and data.metric == "euclidean" else []
-    raw = functools.partial(candidate, data, last)
-    standard = functools.partial(candidate, data, ["standard", *last])
+    raw = functools.partial(candidate, data, [*first, *last])
+    standard = functools.partial(candidate, data, [*first, "standard", *last])
     if scale != "auto":
         return [standard() if scale else raw()]
     ratio = unit_ratio(data, rows)
@@ -154,16 +167,23 @@ def _defaults(data: Data, scale: bool | str, rows: Ints | None) -> list[Candidat
 
 def _learned(data: Data, plain: list[Candidate], scale: bool | str) -> list[Candidate]:
     """A locally whitened candidate, and then the `plain` ones, projected if they are wide."""
+    if scale and data.profile.mixed:
+        return plain
     if is_wide(data):
         projected = [candidate(data, [*c.steps, "principal-components"], c.prior) for c in plain]
         _, steps, prior = max(projected, key=lambda each: each.prior)
         whitened = candidate(data, [*steps, "local-whitening"], prior)
         cosine = resolve_representation("cosine")
         return [Candidate(f"{whitened.name}+cosine", (*whitened.steps, cosine), prior), *projected]
-    if not scale or data.metric != "euclidean" or data.X.shape[1] < _WHITENED_COLUMNS:
+    if not scale or data.metric != "euclidean":
         return plain
-    prior = max(each.prior for each in plain) - _WHITENING_PRICE
-    return [candidate(data, ["standard", "local-whitening"], prior), *plain]
+    learned, prior = [], max(each.prior for each in plain)
+    if data.X.shape[1] >= _WHITENED_COLUMNS:
+        steps = ["related"] * bool(data.profile.unrelated) + ["standard", "local-whitening"]
+        learned.append(candidate(data, steps, prior - _WHITENING_PRICE))
+    if data.profile.skewed:
+        learned.append(candidate(data, ["table"], prior - _LOGARITHM_PRICE))
+    return [*learned, *plain]
 
 
 def is_wide(data: Data) -> bool:
@@ -179,6 +199,8 @@ def unit_ratio(data: Data, rows: Ints | None = None) -> float:
     ):
         return 1.0
     inspected = X[:: -(-len(data) // _INSPECTED_ROWS)] if rows is None else X[rows]
+    if data.profile.unrelated:
+        inspected = inspected[:, np.setdiff1d(np.arange(X.shape[1]), data.profile.unrelated)]
     if not is_wide(data):
         return spread_ratio(dense(inspected).astype(np.float64, copy=False))
     # Among many columns in one unit, such as pixels or components, some are always narrow.

@@ -32,6 +32,19 @@ _K_SCORE = {
 _FINER = {"conductance": -3}
 _WIDE_WEIGHTING = {"stability": 11, "reproducibility": 14, "ari": 14, "modularity": 10}
 _WIDE_K_SCORE = {"reproducibility": 18, "ari": 22, "modularity": 20}
+_MIXED_WEIGHTING = {
+    "stability": 11,
+    "reproducibility": 14,
+    "ari": 14,
+    "modularity": 10,
+    "latent-class-gain": 20,
+}
+_MIXED_K_SCORE = {
+    "reproducibility": 12,
+    "agreement": 16,
+    "latent-class-gain": 6,
+    "davies-bouldin": 5,
+}
 
 
 class _Weights(dict[Any, float]):
@@ -80,18 +93,21 @@ class Criteria:
     finer: Mapping[Any, float] = attrs.field(factory=dict, converter=_weights)
 
     @classmethod
-    def default(cls, *, wide: bool = False, for_k: bool = False) -> Self:
+    def default(cls, *, wide: bool = False, mixed: bool = False, for_k: bool = False) -> Self:
         """The criteria that "evidence" stands for.
 
         Parameters
         ----------
         wide : Those for data of over 40 columns, where gaps and Gaussians tell little.
+        mixed : Those for a table with categories, of any width, whose gaps mean nothing.
         for_k : Those of `k_score`, not of `weighting`.
 
         Returns
         -------
         Them, with `constraints` at a weight of 1.
         """
+        if mixed:
+            return cls((_MIXED_K_SCORE if for_k else _MIXED_WEIGHTING) | {"constraints": 1})
         if wide:
             return cls((_WIDE_K_SCORE if for_k else _WIDE_WEIGHTING) | {"constraints": 1})
         return cls(

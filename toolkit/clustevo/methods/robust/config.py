@@ -36,6 +36,7 @@ Decision: TypeAlias = Callable[[Labels, Ensemble], ArrayLike]
 
 PORTFOLIO = ("kmeans", "gmm", "spectral", "genie", "density", "leiden", "leiden-uneven")
 WIDE_PORTFOLIO = ("kmeans", "leiden", "leiden-uneven")
+MIXED_PORTFOLIO = ("kmeans", "latent-class", "leiden")
 
 _MOST_COPIES = 10_000
 
@@ -68,12 +69,15 @@ class RobustConfig:
         return self.decision, self.fitness, self.optimizer
 
     @classmethod
-    def of(cls, given: dict[str, Any], *, wide: bool = False, hinted: bool = False) -> Self:
-        """The defaults depend on whether the data is `wide`, and whether it is `hinted`."""
+    def of(
+        cls, given: dict[str, Any], *, wide: bool = False, mixed: bool = False, hinted: bool = False
+    ) -> Self:
+        """The defaults depend on whether the data is `wide`, `mixed` and `hinted`."""
         check_scale(given["scale"])
         if given["n_jobs"] not in (None, *range(-64, 0)):
             check_positive("n_jobs", given["n_jobs"])
-        portfolio = (WIDE_PORTFOLIO if wide else PORTFOLIO) + WITH_CONSTRAINTS * hinted
+        portfolio = MIXED_PORTFOLIO if mixed else WIDE_PORTFOLIO if wide else PORTFOLIO
+        portfolio += WITH_CONSTRAINTS * hinted
         clusterers = map(resolve_clusterer, _listed("clusterers", given["clusterers"], portfolio))
         weighting = _equal_weights if given["weighting"] == "equal" else given["weighting"]
         own_weights = weighting if callable(weighting) else None
@@ -82,10 +86,12 @@ class RobustConfig:
             clusterers=_named_apart(clusterers),
             perturbers=_perturbers(given["perturbers"], given["n_copies"]),
             weighting=Scorer.of(
-                "evidence" if own_weights else weighting, Criteria.default(wide=wide)
+                "evidence" if own_weights else weighting, Criteria.default(wide=wide, mixed=mixed)
             ),
             own_weights=own_weights,
-            k_score=Scorer.of(given["k_score"], Criteria.default(wide=wide, for_k=True)),
+            k_score=Scorer.of(
+                given["k_score"], Criteria.default(wide=wide, mixed=mixed, for_k=True)
+            ),
             fitness=resolve_fitness(given["fitness"]),
             optimizer=None if given["optimizer"] is None else resolve_optimizer(given["optimizer"]),
             decision=resolve_consensus(given["decision"]),

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.random import Generator
+from scipy import sparse
 
 from clustevo.kit.centres import fill_empty
 from clustevo.kit.partitions import canonical
@@ -31,7 +32,8 @@ def decide(
     combination = decision.search(evidence, n_clusters, fitness, optimizer, rng)
     labels = without_noise(combination.labels, sample)
     _, distinct, duplicates = np.unique(sample.X, return_index=True, return_inverse=True, axis=0)
-    labels = labels[distinct]
+    votes = sparse.csr_array((np.ones(len(labels)), (duplicates.ravel(), labels)))
+    labels = np.asarray(votes.argmax(axis=1), np.int64)
     n_possible = min(n_clusters, len(distinct))
     if len(np.unique(labels)) < n_possible:
         labels = canonical(labels)

@@ -246,7 +246,9 @@ class RobustClustering(ClusteringEstimator):
 
     def _config(self, data: Data) -> RobustConfig:
         settings = self.get_params(deep=False)
-        config = RobustConfig.of(settings, wide=is_wide(data), hinted=bool(data.constraints))
+        config = RobustConfig.of(
+            settings, wide=is_wide(data), mixed=data.profile.mixed, hinted=bool(data.constraints)
+        )
         check_memory(data.X, config)
         return config
 
@@ -265,7 +267,7 @@ class RobustClustering(ClusteringEstimator):
     def _record_rows(
         self, data: Data, choice: CountChoice, vote: Vote, assignment: Assignment
     ) -> None:
-        self.representation_, self.scaling_, sample, _ = vote.winner
+        self.representation_, self.scaling_, sample, *_ = vote.winner
         refits = likely_refits(choice, vote)
         support = soft_memberships(sample, vote.ensemble, assignment.landmarks)
         revised = revise(assignment, support, sample.rows, data.constraints)

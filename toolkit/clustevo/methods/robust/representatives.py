@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from clustevo.kit.arrays import Ints, count_distinct
+from clustevo.kit.arrays import Ints, count_distinct, dense
+from clustevo.kit.discrete import spread_ties
 from clustevo.kit.neighbours import nearest
 from clustevo.kit.outliers import far_outliers
 from clustevo.methods.data import Data
@@ -59,7 +60,25 @@ def represent_rows(data: Data, config: RobustConfig, rng: Generator) -> dict[str
         and len(rare := rare_rows(data.X, plainest.transform, plainest.sample, rng))
     ):
         plainest, others = fitted(np.union1d(rows, rare))
-    return {each.name: each for each in [*others(), plainest]}
+    found = [*others(), plainest]
+    if config.representations is None and config.scale:
+        found = _without_rounding(found, data, rng)
+    return {each.name: each for each in found}
+
+
+def _without_rounding(found: list[Represented], data: Data, rng: Generator) -> list[Represented]:
+    """The rows jittered within the steps of any coarse rounding, which would pass for gaps."""
+    if data.metric != "euclidean" or is_wide(data):
+        return found
+    X = dense(data.X[found[0].sample.rows]).astype(np.float64)
+    kept = np.setdiff1d(np.arange(X.shape[1]), data.profile.unrelated)
+    if (spread := spread_ties(rounded := X[:, kept], rng)) is rounded:
+        return found
+    X[:, kept] = spread
+    return [
+        each._replace(sample=each.sample.with_X(each.transform.transform(X)), exact=each.sample)
+        for each in found
+    ]
 
 
 def _with_distinct_rows(X: Any, rows: Ints, count: int) -> Ints:

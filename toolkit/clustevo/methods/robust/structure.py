@@ -12,16 +12,17 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator
 
-from clustevo.kit.arrays import Bools, Floats, is_sparse
+from clustevo.kit.arrays import Bools, Floats, dense
 from clustevo.kit.dependence import Dependence
 from clustevo.kit.discrete import MOST_VARIABLES, binary_columns, is_few_valued, jittered
 from clustevo.kit.margins import bell_shaped, normal_scores, straightened
 from clustevo.kit.neighbours import nearest
 from clustevo.kit.projection import principal_components
 from clustevo.methods.data import Data
-from clustevo.methods.representations import Represented, is_wide
+from clustevo.methods.representations import Represented
 from clustevo.methods.robust import valleys
 from clustevo.methods.robust.repeats import thin_repeats
+from clustevo.models.scaling import WIDE_COLUMNS
 
 _LEAST_ROWS, _ROWS_FOR_BELLS, _ROWS_FOR_CLUMPING = 6, range(15, 250), 50
 _CELLS, _FEWEST_DRAWN = 300_000, 700  # Of wide data, a draw of rows is tested.
@@ -181,6 +182,6 @@ def _log_spacing(components: Floats) -> float:
 def structure_of(data: Data, representations: Mapping[str, Represented], seed: int) -> float:
     """`structure_score` of the representatives: by their columns, or else plainest coordinates."""
     sample = list(representations.values())[-1].sample
-    plain = data.metric == "euclidean" and not is_wide(data) and not is_sparse(data.X)
-    X = np.asarray(data.X[sample.rows], np.float64) if plain else sample.X
+    plain = data.metric == "euclidean" and data.X.shape[1] <= WIDE_COLUMNS
+    X = dense(data.X[sample.rows]).astype(np.float64) if plain else sample.X
     return structure_score(X, np.random.default_rng(seed))

@@ -96,7 +96,7 @@ def weigh_members(plan: EnsemblePlan, scored: ScoredEnsemble) -> Vote:
                 for (copy, labels), weight in zip(copies.items(), weights, strict=True)
             ]
     ensemble = Ensemble(*zip(*rows, strict=True))
-    represented = plan.representations[winner]
+    represented = plan.representations[winner].settled()
     if own_weights is not None:
         ensemble = attrs.evolve(ensemble, weights=np.ones(len(ensemble))).in_canonical_order()
         evidence = attrs.evolve(Evidence.of(represented.sample), ensemble=ensemble)
