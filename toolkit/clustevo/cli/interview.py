@@ -25,6 +25,7 @@ from clustevo.files.tables.results import RUN_FILE
 from clustevo.files.tables.sheet import Layout
 from clustevo.files.tables.table import Table
 from clustevo.methods.ask import Answer, new_questions, with_answers
+from clustevo.methods.base import in_rounds
 from clustevo.methods.robust.estimator import RobustClustering
 from clustevo.methods.verdict import about_alignment
 from clustevo.methods.wording import counted
@@ -76,17 +77,19 @@ def run(
         answers += [each for each in map(Answer._make, given) if each not in known]
         table = table.noting(*notes)
     interview = Interview(model, table, out, answers)
-    interview.fit(earlier.reference_of(saved, out, table) if saved else None)
-    tell("\n".join([*about_table(table, model), *verdict(model, table).lines()]))
-    # The saved run tells a later session which rows the answers are about.
-    names = write_folder(out, model, table, force=force, reading=reading)
-    write_answers(out, table, answers)
-    if resuming:
-        tell(f"Going on from {counted(len(answers), 'answer')} in {out / ANSWERS_FILE}.")
-
-    first_labels = model.labels_
-    interview.ask(count, round_size)
-    if model.labels_ is not first_labels:
+    with in_rounds(model):
+        start = earlier.reference_of(saved, out, table) if saved else None
+        interview.fit(start)
+        tell("\n".join([*about_table(table, model), *verdict(model, table).lines()]))
+        # The saved run tells a later session which rows the answers are about.
+        names = write_folder(out, model, table, force=force, reading=reading)
+        write_answers(out, table, answers)
+        if resuming:
+            tell(f"Going on from {counted(len(answers), 'answer')} in {out / ANSWERS_FILE}.")
+        at_first = list(answers)
+        interview.ask(count, round_size)
+    if answers != at_first:
+        interview.refit()  # From nothing, so that --rerun gives the same.
         tell("\n".join(verdict(model, table).lines()))
         names = write_folder(out, model, table, force=True, reading=reading)
     tell(f"Wrote {', '.join([ANSWERS_FILE, *names])} into {out}.")
@@ -126,7 +129,8 @@ class Interview:
         waiting: list[tuple[int, int]] = []
         while len(self.answers) < goal:
             if not waiting:
-                self._update()
+                if self._known() != self._fitted:
+                    self.refit()
                 if not (waiting := new_questions(self.model, self.answers, round_size)):
                     tell("No pair is left to ask about.")
                     break
@@ -142,15 +146,12 @@ class Interview:
             else:
                 tell("There is nothing to undo.")
             write_answers(self.out, self.table, self.answers)
-        self._update()
 
     def _known(self) -> list[Answer]:
         return [each for each in self.answers if each.same is not None]
 
-    def _update(self) -> None:
-        """Fit again if the answers have changed, and say what that did."""
-        if self._known() == self._fitted:
-            return
+    def refit(self) -> None:
+        """Fit again, and say what changed."""
         model = self.model
         self.fit(align_to=model)
         known, found = counted(len(self._fitted), "answer"), counted(model.n_clusters_, "cluster")

@@ -8,7 +8,7 @@ import numpy as np
 
 from clustevo.errors import InputError
 from clustevo.methods.alignment import digest
-from clustevo.methods.base import ClusteringEstimator
+from clustevo.methods.base import ClusteringEstimator, in_rounds
 from clustevo.methods.inputs import check_positive
 from clustevo.methods.table import fit_table
 from clustevo.values.constraints import Constraints
@@ -38,6 +38,8 @@ def ask(
     **fit_arguments: Any,
 ) -> Model:
     """Fit `model`, then ask about the pairs that it suggests, and fit again after each round.
+
+    `RobustClustering` keeps the work that no hint changes, so a round is quicker than a `fit`.
 
     Parameters
     ----------
@@ -74,19 +76,18 @@ def ask(
     estimator: Any = model
     if _HINTS.isdisjoint(fit_arguments) and _was_fitted_on(estimator, X):
         fit_arguments |= _as_arguments(estimator.constraints_)
-    given: Constraints = estimator.fit(X, **fit_arguments).constraints_
     answers: list[Answer] = []
-    while len(answers) < n_questions:
-        pairs = new_questions(model, answers, min(round_size, n_questions - len(answers)))
-        if not pairs:
-            break
-        n_earlier = len(answers)
-        try:
-            for pair in pairs:
-                answers.append(Answer(*pair, _checked(answer(*pair), pair)))
-        finally:
-            if any(each.same is not None for each in answers[n_earlier:]):
-                estimator.fit(X, **fit_arguments | _as_arguments(with_answers(given, answers)))
+    with in_rounds(model):
+        given: Constraints = estimator.fit(X, **fit_arguments).constraints_
+        while pairs := new_questions(model, answers, min(round_size, n_questions - len(answers))):
+            n_earlier = len(answers)
+            try:
+                for pair in pairs:
+                    answers.append(Answer(*pair, _checked(answer(*pair), pair)))
+            finally:
+                if any(each.same is not None for each in answers[n_earlier:]):
+                    hints = _as_arguments(with_answers(given, answers))
+                    estimator.fit(X, **fit_arguments | hints)
     return model
 
 
@@ -94,6 +95,8 @@ def new_questions(
     model: ClusteringEstimator, answers: Sequence[Answer], n: int
 ) -> list[tuple[int, int]]:
     """Up to `n` suggested pairs, but none that was answered with "don't know"."""
+    if n == 0:
+        return []
     unknown = {frozenset(each[:2]) for each in answers if each.same is None}
     pairs = map(tuple, model.suggest(n + len(unknown)).tolist())
     return [pair for pair in pairs if frozenset(pair) not in unknown][:n]

@@ -1,5 +1,7 @@
 """The front end of both estimators: from the user's input to a fit, and back to their rows."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar
 
 import attrs
@@ -18,6 +20,16 @@ from clustevo.methods.pairs import as_positions
 from clustevo.methods.predictions import PredictingEstimator
 from clustevo.methods.table import fit_table
 from clustevo.values.constraints import Constraints
+
+
+@contextmanager
+def in_rounds(model: "ClusteringEstimator") -> Iterator[None]:
+    """Let `model` keep the work that no hint changes. Its fits may differ only in their hints."""
+    model._rounds = {}
+    try:
+        yield
+    finally:
+        del model._rounds
 
 
 class ClusteringEstimator(ShowsVerdict, PredictingEstimator):
@@ -40,6 +52,9 @@ class ClusteringEstimator(ShowsVerdict, PredictingEstimator):
 
     _PER_CLUSTER: ClassVar[tuple[str, ...]] = ()
     """Arrays whose last axis is the clusters, and values whose `take` reorders them."""
+
+    _rounds: dict[str, Any] | None = None
+    """Within `in_rounds`, what one fit leaves for the next."""
 
     def _read(
         self,

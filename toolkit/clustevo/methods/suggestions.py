@@ -15,7 +15,7 @@ from scipy.special import entr, expit
 
 from clustevo.errors import InputError
 from clustevo.kit.arrays import Floats, Ints
-from clustevo.models.regions import MOST_NAMED_REGIONS, Regions, log_odds
+from clustevo.models.regions import MOST_NAMED_REGIONS, Regions, count_likely, log_odds
 from clustevo.values.constraints import Constraints
 from clustevo.values.sample import Sample
 
@@ -37,7 +37,7 @@ def suggest_pairs(
     probabilities: Floats,
     constraints: Constraints,
     n: int,
-    points: Floats | None = None,
+    sample: Sample | None = None,
     rows: Ints | None = None,
 ) -> Ints:
     """`n` pairs of rows whose answers are not known yet, or all that are left. Best first.
@@ -47,7 +47,7 @@ def suggest_pairs(
     probabilities : (rows, clusters) array.
     constraints : The hints so far.
     n : How many pairs.
-    points, rows : The coordinates of these rows, or of all. Without them, no question is about
+    sample, rows : The coordinates of these rows, or of all. Without them, no question is about
         a region.
 
     Examples
@@ -69,15 +69,17 @@ def suggest_pairs(
                 yield pair
 
     doubts: Iterable[_Doubt] = _about_rows(probabilities, labelled)
-    if points is not None and len(points) >= 2 * _ROWS_PER_SEED:
+    if sample is not None and len(sample) >= 2 * _ROWS_PER_SEED:
         rows = np.arange(n_rows) if rows is None else rows
-        sample = Sample(points, rows, constraints.take(rows, n_rows))
-        doubts = heapq.merge(_about_regions(sample, n), doubts, key=lambda doubt: -doubt.worth)
+        sample = sample.with_constraints(constraints.take(rows, n_rows))
+        doubts = heapq.merge(
+            _about_regions(sample, rows, n), doubts, key=lambda doubt: -doubt.worth
+        )
     pairs = _in_turn(unanswered(doubt.pairs) for doubt in doubts)
     return np.array(list(itertools.islice(pairs, n)), np.int64).reshape(-1, 2)
 
 
-def _about_regions(sample: Sample, n: int) -> list[_Doubt]:
+def _about_regions(sample: Sample, rows: Ints, n: int) -> list[_Doubt]:
     """Whether each likely merge of regions is right, and whether the groups left belong apart.
 
     The first finds a cluster that holds two classes, the second a class in two clusters.
@@ -85,7 +87,7 @@ def _about_regions(sample: Sample, n: int) -> list[_Doubt]:
     n_more = max(_NEW_SEEDS_PER_QUESTION * n, _LEAST_NEW_SEEDS)
     n_more = min(n_more, MOST_NAMED_REGIONS, len(sample) // _ROWS_PER_SEED)
     regions = Regions.around_hints(sample, n_more, np.random.default_rng(len(sample.constraints)))
-    volumes, seeds, merges = regions.volumes, sample.rows[regions.seeds], regions.merges()
+    volumes, seeds, merges = regions.volumes, rows[regions.seeds], regions.merges()
 
     def doubt(score: float, first: Ints, second: Ints) -> _Doubt:
         def largest_first() -> Iterator[Pair]:
@@ -98,7 +100,7 @@ def _about_regions(sample: Sample, n: int) -> list[_Doubt]:
         return _Doubt(moved * same * (1 - same), largest_first())
 
     groups, doubts = {region: np.array([region]) for region in range(len(seeds))}, []
-    for step in range(np.append(0, merges.scores.cumsum()).argmax()):
+    for step in range(count_likely(merges)):
         kept, gone = merges.groups[step]
         doubts.append(doubt(merges.scores[step], groups[kept], groups[gone]))
         groups[kept] = np.append(groups[kept], groups.pop(gone))

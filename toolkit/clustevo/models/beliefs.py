@@ -19,7 +19,7 @@ _LEAST_ERROR_RATE, _GREATEST_ERROR_RATE = 1e-3, 0.49
 _PRIOR_WRONG, _PRIOR_COUNT = 0.1, 5.0  # A handful of constraints is taken to be mostly right.
 _GREATEST_LOG_ODDS = 25.0  # Beyond this, a message is lost in rounding.
 _GREATEST_SHARED_LOG_ODDS = 7.0  # Those of an ordinary mark at the least error rate.
-_SHARPNESSES = (1.0, 0.7, 0.5, 0.35, 0.2, 0.1)
+_SHARPNESSES = (1.0, 0.7, 0.5, 0.35, 0.2, 0.1, 0.03)
 _TINY = 1e-200
 _MAX_SWEEPS, _HEAVY_SWEEPS = 50, 8
 

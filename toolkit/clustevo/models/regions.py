@@ -54,7 +54,7 @@ class SmoothedSample:
     @classmethod
     def of(cls, sample: Sample) -> Self:
         """That of a sample of two rows or more, computed once."""
-        return sample.shared(cls, lambda: cls(sample))
+        return sample.shared_geometry(cls, lambda: cls(sample))
 
 
 @attrs.frozen(eq=False)
@@ -105,6 +105,21 @@ class Regions:
         sums -= np.minimum.outer(counts, counts)
         return cls(seeds, of_row, _edges(smoothed, of_row, seeds), sums)
 
+    @classmethod
+    def around_hints_alone(cls, sample: Sample) -> "tuple[Self, Merges] | None":
+        """With no further seeds, and their merges, computed once; None if no hint names a row."""
+
+        def compute() -> tuple[Self, Merges] | None:
+            hints = sample.constraints
+            if len(sample) < 2 or not (
+                hints.distinct_links()[1].size or hints.labelled_rows()[0].size
+            ):
+                return None
+            regions = cls.around_hints(sample, 0, np.random.default_rng(0))
+            return regions, regions.merges()
+
+        return sample.shared(cls, compute)
+
     @property
     def volumes(self) -> Floats:
         """Each region's share of the graph's weight."""
@@ -118,6 +133,11 @@ class Regions:
             return log_odds(edges[group], votes[group], volumes[group], volumes)
 
         return agglomerate(scores_with, [volumes], [edges, votes])
+
+
+def count_likely(merges: Merges) -> int:
+    """How many of the merges, from the first on, are likeliest to be right together."""
+    return int(np.append(0, merges.scores.cumsum()).argmax())
 
 
 def log_odds(edges: Floats, votes: Floats, first: Floats, second: Floats) -> Floats:
@@ -137,21 +157,26 @@ def _more_seeds(points: Floats, fixed: Ints, count: int, rng: Generator) -> Ints
     count = min(count, n_rows - n_fixed)
     if count == 0:
         return fixed[:0]
-    errors = nearest_centres(points, points[fixed] if n_fixed else points.mean(axis=0)[None])[1]
-    errors += 0 if n_fixed else errors.max()
-    chosen = list(fixed)
+    lengths = np.einsum("ij,ij->i", points, points)
+
+    def squared_distances(centres: Floats) -> Floats:
+        products = (centres**2).sum(axis=1)[:, None] - 2 * centres @ points.T
+        return np.asarray((products + lengths).clip(1e-12))
+
+    to_fixed = squared_distances(points[fixed]).min(axis=0, initial=4 * lengths.max() + 1)
+    chosen, errors = [], to_fixed
     for _ in range(count):
-        trials = rng.choice(n_rows, _SEEDING_TRIALS, p=(errors + 1e-12) / (errors + 1e-12).sum())
-        after = np.minimum(distances_between(points, points[trials]).T ** 2, errors)
+        trials = rng.choice(n_rows, _SEEDING_TRIALS, p=errors / errors.sum())
+        after = np.minimum(squared_distances(points[trials]), errors)
         best = after.sum(axis=1).argmin()
         chosen.append(trials[best])
         errors = after[best]
     centres = points[chosen]
     for _ in range(_LLOYD_STEPS):
-        labels = nearest_centres(points, centres)[0]
-        centres[n_fixed:] = cluster_means(points, labels, len(centres))[n_fixed:]
+        labels, errors = nearest_centres(points, centres)
+        centres = cluster_means(points, np.where(errors <= to_fixed, labels, ABSENT), count)
     taken = list(fixed)
-    for distances in distances_between(centres[n_fixed:], points):
+    for distances in squared_distances(centres):
         distances[taken] = np.inf
         taken.append(distances.argmin())
     return np.array(taken[n_fixed:])

@@ -31,6 +31,7 @@ Shared = TypeVar("Shared")
 _USUAL_NEIGHBOURS = 24  # One search of this size serves every built-in component.
 _SPARE_NEIGHBOURS = 1.5  # So many times more leave enough for a subsample of 80%.
 _USUAL_COMPONENTS = 16
+_ORIGINAL = "original"  # Key of the sample that differs from this one only in its constraints.
 _SOURCE = "source"  # Key of the sample, and the rows of it, whose geometry this one reads.
 _MATRIX_ROWS = 5_000  # Up to here, wide rows are worth a matrix of distances (200 MB).
 
@@ -114,7 +115,8 @@ class Sample:
     def with_constraints(self, constraints: Constraints | None) -> "Sample":
         """The same rows under other constraints. The two samples share their geometry."""
         twin = Sample(self.X, self.rows, constraints, self.given_distances, self.given_graph)
-        twin._shared[_SOURCE] = self, np.arange(len(self))
+        original = self._shared.get(_ORIGINAL, self)
+        twin._shared.update({_SOURCE: (original, np.arange(len(self))), _ORIGINAL: original})
         return twin
 
     def shared(self, key: Hashable, compute: Callable[[], Shared]) -> Shared:
@@ -124,6 +126,15 @@ class Sample:
                 self._shared[key] = compute()
         value: Shared = self._shared[key]
         return value
+
+    def shared_geometry(self, key: Hashable, compute: Callable[[], Shared]) -> Shared:
+        """As `shared`, for what no constraint changes: it also serves `with_constraints`."""
+        original: Sample | None = self._shared.get(_ORIGINAL)
+        return (
+            self.shared(key, compute)
+            if original is None
+            else original.shared_geometry(key, compute)
+        )
 
     @property
     def distances(self) -> Floats:
@@ -135,7 +146,7 @@ class Sample:
     @property
     def spanning_tree(self) -> Tree:
         """The minimum spanning tree."""
-        return self.shared("spanning tree", self._grow_tree)
+        return self.shared_geometry("spanning tree", self._grow_tree)
 
     @property
     def resolution(self) -> float:
@@ -172,14 +183,16 @@ class Sample:
         """The weighted graph of each row's `count` neighbours, as UMAP makes it."""
         if (given := self.given_graph) is not None:
             return self.shared("network", lambda: Network.of(given))
-        return self.shared(
+        return self.shared_geometry(
             ("network", count), lambda: Network.of(fuzzy_graph(self.neighbours(count)))
         )
 
     def principal_components(self, count: int) -> Floats:
         """The centred rows along their `count` widest directions, or as many as have any spread."""
         found = max(count, _USUAL_COMPONENTS)
-        scores = self.shared(("components", found), lambda: principal_components(self.X, found))
+        scores = self.shared_geometry(
+            ("components", found), lambda: principal_components(self.X, found)
+        )
         return frozen_floats(scores[:, :count])
 
     @property

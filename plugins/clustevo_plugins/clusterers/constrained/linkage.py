@@ -17,7 +17,6 @@ from clustevo_plugins.clusterers.constrained.gmm.shapes import Shape, estimate
 from clustevo_plugins.clusterers.hierarchy import Hierarchy
 
 _SEEDS_PER_CLUSTER = 3
-_REFINED_COUNTS = 4
 _LEAST_VOTE = 0.01
 _NAMED_ROW_WEIGHT = 6.0
 _SHAPE, _VOTE_WEIGHT = Shape(roundness=0.1, sharpness=0.15), 0.7
@@ -28,32 +27,29 @@ class ConstrainedLinkage(Hierarchy):
     """Spreads each hint over the region around its rows, and merges the regions.
 
     It suits a few hints about typical rows: partial labels, and the answers to `suggest`.
-    `n_iterations` rounds of EM then move the borders, at the few likeliest numbers of clusters.
+    `n_iterations` rounds of EM then move the borders.
     """
 
     uses_constraints: ClassVar[bool] = True
+    scan_limit: ClassVar[int] = 1
 
     n_iterations: int = fields.integer(4, low=0)
 
     def cluster_range(self, sample: Sample, cluster_counts: Sequence[int], rng: Generator) -> Ints:
         if len(sample) == 1:
             return np.zeros((len(cluster_counts), 1), np.int64)
-        most, found = max(cluster_counts), []
-        if sample.constraints.named_rows().size:
-            found.append(Regions.around_hints(sample, 0, rng))
-        if not found or most > len(found[0].seeds):
-            found.append(Regions.around_hints(sample, _SEEDS_PER_CLUSTER * most, rng))
-        trees = [(regions.of_row, regions.merges()) for regions in found]
-        partitions, scores = [], []
+        named = Regions.around_hints_alone(sample)
+        n_named = len(named[0].seeds) if named else 0
+        partitions = []
         for count in cluster_counts:
-            of_row, (groups, log_odds) = trees[0 if count <= len(found[0].seeds) else 1]
-            n_merges = max(len(groups) + 1 - count, 0)
-            labels = cut(groups, [len(groups) + 1 - n_merges])[0][of_row]
+            if named and count <= n_named:
+                regions, merges = named
+            else:
+                regions = Regions.around_hints(sample, _SEEDS_PER_CLUSTER * count, rng)
+                merges = regions.merges()
+            labels = cut(merges.groups, [min(count, len(regions.seeds))])[0][regions.of_row]
             fill_empty(labels, np.zeros(len(labels)), count)
-            partitions.append(labels)
-            scores.append(-log_odds[n_merges:].sum())
-        for index in np.argsort(scores)[-_REFINED_COUNTS:]:
-            partitions[index] = self._refined(sample, partitions[index])
+            partitions.append(self._refined(sample, labels))
         return np.array(partitions)
 
     def _refined(self, sample: Sample, labels: Labels) -> Labels:

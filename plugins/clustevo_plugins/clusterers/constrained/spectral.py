@@ -39,6 +39,7 @@ class ConstrainedSpectral(Spectral):
     """
 
     uses_constraints: ClassVar[bool] = True
+    scan_limit: ClassVar[int] = 1
 
     trust: float = fields.real(1.0, low=0)
 
@@ -67,7 +68,7 @@ class ConstrainedSpectral(Spectral):
         wanted = next((n for n in _MODE_COUNTS if n >= 3 * n_clusters + 24), _MODE_COUNTS[-1])
         n_modes = min(wanted, max(len(sample) // _ROWS_PER_MODE, n_clusters), len(sample))
         key = "modes", self.n_neighbours, self.scale_neighbour, n_modes
-        modes, roughness = sample.shared(key, lambda: self._modes(sample, n_modes))
+        modes, roughness = sample.shared_geometry(key, lambda: self._modes(sample, n_modes))
         modes = modes / np.sqrt(roughness + roughness[min(n_clusters, len(roughness) - 1)])
         components = sample.principal_components(_AXES)
         components = components / components.std(axis=0).clip(1e-300) ** _WHITENING

@@ -240,8 +240,8 @@ class ConstrainedClustering(ClusteringEstimator):
 
     def _questions(self, n: int) -> Ints:
         rows = self.reference_rows_  # A run of format version 1 has none.
-        points = None if rows is None else self.reference_points_
-        return suggest_pairs(self.probabilities_, self.constraints_, n, points, rows)
+        sample = None if rows is None else Sample(self.reference_points_)
+        return suggest_pairs(self.probabilities_, self.constraints_, n, sample, rows)
 
 
 def _with_pairs_kept(found: Posterior, groups: LinkedGroups | None, rng: Generator) -> Posterior:

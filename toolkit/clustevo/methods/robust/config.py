@@ -51,6 +51,7 @@ class RobustConfig:
 
     counts: CountRequest
     clusterers: tuple[GuardedClusterer, ...]
+    added_for_hints: tuple[str, ...]
     perturbers: tuple[GuardedPerturber, ...]
     weighting: Scorer
     own_weights: Weighting | None
@@ -84,6 +85,7 @@ class RobustConfig:
         return cls(
             counts=CountRequest.of(given["n_clusters"]),
             clusterers=_named_apart(clusterers),
+            added_for_hints=WITH_CONSTRAINTS * (hinted and given["clusterers"] is None),
             perturbers=_perturbers(given["perturbers"], given["n_copies"]),
             weighting=Scorer.of(
                 "evidence" if own_weights else weighting, Criteria.default(wide=wide, mixed=mixed)

@@ -14,8 +14,10 @@ from clustevo.methods.parallel import in_parallel
 from clustevo.methods.progress import Progress
 from clustevo.methods.representations import Represented
 from clustevo.methods.robust.config import RobustConfig
+from clustevo.methods.robust.hints import FewerHints, has_hints_enough
 from clustevo.methods.robust.members import Members, Runs, Source
 from clustevo.registry.guards import GuardedClusterer, GuardedPerturber, without_noise
+from clustevo.registry.resolve import resolve_perturber
 from clustevo.values.sample import Sample
 
 FIRST_COPIES = 4
@@ -40,12 +42,14 @@ class EnsemblePlan:
     failures: dict[str, str] = attrs.field(factory=dict)
 
     def sources(self, counts: Iterable[int]) -> list[Source]:
-        """Every clusterer in every representation, at each of `counts`."""
+        """Every clusterer in every representation, at each of `counts` that its hints allow."""
         return [
             Source(representation, clusterer.name, count)
             for count in counts
-            for representation in self.representations
+            for representation, represented in self.representations.items()
             for clusterer in self.config.clusterers
+            if clusterer.name not in self.config.added_for_hints
+            or has_hints_enough(clusterer.name, represented.sample, count)
         ]
 
     def copy(self, representation: str, number: int) -> Sample:
@@ -53,8 +57,13 @@ class EnsemblePlan:
         sample = self.representations[representation].sample
         return _copy(sample, self.perturber(number), number, self.seed)
 
-    def perturber(self, number: int) -> GuardedPerturber | None:
-        return None if number == UNPERTURBED else self.config.perturbers[number]
+    def perturber(self, number: int, clusterer: str | None = None) -> GuardedPerturber | None:
+        """The copies of a clusterer that was added for the hints lack hints, not rows."""
+        if number == UNPERTURBED:
+            return None
+        if number and clusterer in self.config.added_for_hints:
+            return resolve_perturber(FewerHints())
+        return self.config.perturbers[number]
 
 
 def build_ensemble(
@@ -86,7 +95,8 @@ def add_copies(
     members, numbers = dict(members), range(min(n_copies, len(plan.config.perturbers)))
     waiting = defaultdict(list)
     for source in sources:
-        waiting[tuple(n for n in numbers if n not in members[source].copies)].append(source)
+        most = FIRST_COPIES if source.clusterer in plan.config.added_for_hints else len(numbers)
+        waiting[tuple(n for n in numbers[:most] if n not in members[source].copies)].append(source)
     for missing, group in waiting.items():
         for source, copies in _run(plan, group, missing, stage).items():
             members[source] = Runs(members[source].labels, {**members[source].copies, **copies})
@@ -104,7 +114,7 @@ def _run(
     tasks = {
         (representation, name, copy): (
             clusterers[name],
-            plan.perturber(copy),
+            plan.perturber(copy, name),
             copy,
             plan.representations[representation].sample,
             wanted,

@@ -21,20 +21,19 @@ from clustevo.methods.progress import Progress, silent
 from clustevo.methods.representations import is_wide
 from clustevo.methods.robust.assign import Assignment, assign_remaining
 from clustevo.methods.robust.config import RobustConfig
-from clustevo.methods.robust.contraction import use_every_row
 from clustevo.methods.robust.decision import decide
 from clustevo.methods.robust.ensemble import EnsemblePlan
 from clustevo.methods.robust.hints import revise
 from clustevo.methods.robust.levels import nearest_in_cluster, nested_levels, rival
 from clustevo.methods.robust.limits import check_memory
-from clustevo.methods.robust.representatives import represent_rows
+from clustevo.methods.robust.preparation import prepare
 from clustevo.methods.robust.select_k import CountChoice, hinted_margin, select_k
 from clustevo.methods.robust.stability import likely_refits, soft_memberships
-from clustevo.methods.robust.structure import structure_of
 from clustevo.methods.robust.weights import Vote, score_ensemble, weigh_members
 from clustevo.methods.suggestions import suggest_pairs
 from clustevo.protocols.consensus import Combination
 from clustevo.values.ranking import Level
+from clustevo.values.sample import Sample
 
 
 class RobustClustering(ClusteringEstimator):
@@ -200,23 +199,22 @@ class RobustClustering(ClusteringEstimator):
         data = self._read(X, *hints, sample_weight, align_to)
         config = self._config(data)
         with one_blas_thread():
-            representations = represent_rows(data, config, rng)
-            representations, graph = use_every_row(
-                data, representations, config.max_rows, config.n_jobs, rng, report
-            )
-            plan = EnsemblePlan(representations, config, int(rng.integers(2**63)), report)
-            structure = structure_of(data, representations, plan.seed)
-            choice = select_k(plan, structure)
-            scored = score_ensemble(plan, choice.n_clusters)
+            earlier = self._rounds.get("work") if self._rounds else None
+            work = (earlier and earlier.under(data)) or prepare(data, config, rng, report)
+            plan = EnsemblePlan(work.representations, config, work.seed, report)
+            choice = select_k(plan, work.structure, work.scan)
+            scored = score_ensemble(plan, choice, work.scored)
             vote = weigh_members(plan, scored)
             consensus = decide(
                 vote.winner.sample, vote.ensemble, choice.n_clusters, *config.search, rng
             )
-            assignment = assign_remaining(data.X, vote.winner, consensus.labels, graph, report)
+            assignment = assign_remaining(data.X, vote.winner, consensus.labels, work.graph, report)
             self._record_rows(data, choice, vote, assignment)
-            self._record_reasons(plan, choice, vote, consensus, structure)
+            self._record_reasons(plan, choice, vote, consensus, work.structure)
             self._finish(data)
             self._record_levels(data, choice, vote, assignment)
+        if self._rounds is not None and self._has_default_parts():
+            self._rounds["work"] = work.keeping(choice.scan, scored)
         for failure in self.failures_:
             warnings.warn(f"{failure} The run went on without it.", ClustevoWarning, stacklevel=2)
         return self
@@ -252,6 +250,12 @@ class RobustClustering(ClusteringEstimator):
         check_memory(data.X, config)
         return config
 
+    def _has_default_parts(self) -> bool:
+        """Of these alone it is known which use the hints."""
+        scorers = self.weighting, self.k_score
+        chosen = self.clusterers is not None or self.perturbers is not None
+        return not chosen and all(isinstance(each, str) and each == "evidence" for each in scorers)
+
     def _memberships(self, points: Floats) -> Floats:
         return np.asarray(self.support_[self.predictor_.atlas.locate(points).homes])
 
@@ -261,8 +265,10 @@ class RobustClustering(ClusteringEstimator):
     def _questions(self, n: int) -> Ints:
         rows, firsts = np.unique(self.representatives_, return_index=True)
         asked = self.constraints_.take(rows, len(self.labels_))
-        points = self._reference_points()[firsts]
-        return np.asarray(rows[suggest_pairs(self.support_[firsts], asked, n, points)])
+        sample = Sample(self._reference_points()[firsts])
+        if self._rounds and len(rows) == len(self.representatives_):  # Its graph is at hand.
+            sample = self._rounds["work"].representations[self.representation_].sample
+        return np.asarray(rows[suggest_pairs(self.support_[firsts], asked, n, sample)])
 
     def _record_rows(
         self, data: Data, choice: CountChoice, vote: Vote, assignment: Assignment
@@ -270,7 +276,7 @@ class RobustClustering(ClusteringEstimator):
         self.representation_, self.scaling_, sample, *_ = vote.winner
         refits = likely_refits(choice, vote)
         support = soft_memberships(sample, vote.ensemble, assignment.landmarks)
-        revised = revise(assignment, support, sample.rows, data.constraints)
+        revised = revise(assignment, support, sample, data.constraints)
         self.labels_, self.confidence_, self.support_, self.suspicion_ = revised
         self.outlier_score_, self.representatives_ = assignment.outlier_score, sample.rows
         self.predictor_ = attrs.evolve(assignment.landmarks, labels=self.labels_[sample.rows])

@@ -1,20 +1,44 @@
-"""What hints do beside their part in the criteria: they pick representatives, and move rows."""
+"""What hints do beside their part in the criteria and the clusterers.
 
+They pick representatives, propose numbers of clusters, and move the rows that they name.
+"""
+
+from collections.abc import Mapping
 from typing import NamedTuple
 
+import attrs
 import numpy as np
 from numpy.random import Generator
 
-from clustevo.kit.arrays import Floats, Ints, Labels
+from clustevo.kit.arrays import ABSENT, Floats, Ints, Labels
+from clustevo.kit.neighbours import nearest as nearest_points
+from clustevo.methods.representations import Represented
 from clustevo.methods.robust.assign import Assignment
-from clustevo.models.beliefs import infer_beliefs
+from clustevo.models.beliefs import best_sharpness, infer_beliefs
+from clustevo.models.regions import Regions, count_likely
 from clustevo.values.constraints import Constraints
+from clustevo.values.sample import Sample
 
 WITH_CONSTRAINTS = ("constrained-spectral", "constrained-linkage")
 """The clusterers that join the default ones where there are hints."""
 
 _HINTED_SHARE = 0.75  # Of the representatives, at most.
+_HINTS_PER_CLUSTER = 4
+_KEPT_IN_A_COPY = 0.85
 _RESIDUAL_DOUBT = 0.02  # Even a unanimous ensemble is sometimes wrong, so hints can overrule it.
+_NEAREST_IN_CLUSTER, _MOST_REMOTE = 4, 15
+
+
+@attrs.frozen
+class FewerHints:
+    """A perturber that leaves out some of the hints and no row, so its copy needs no new graph."""
+
+    def perturb(self, sample: Sample, rng: Generator) -> Sample:
+        hints = sample.constraints.select(rng.random(len(sample.constraints)) < _KEPT_IN_A_COPY)
+        if hints.partial_labels is not None:
+            kept = rng.random(len(sample)) < _KEPT_IN_A_COPY
+            hints = attrs.evolve(hints, partial_labels=np.where(kept, hints.partial_labels, ABSENT))
+        return sample.with_constraints(hints)
 
 
 class Revised(NamedTuple):
@@ -38,17 +62,38 @@ def with_hinted_rows(drawn: Ints, constraints: Constraints, rng: Generator) -> I
     return np.union1d(named, others)
 
 
+def has_hints_enough(clusterer: str, sample: Sample, n_clusters: int) -> bool:
+    """Whether one of `WITH_CONSTRAINTS` could learn so many clusters from the sample's hints."""
+    hints = sample.constraints
+    if clusterer == "constrained-linkage":
+        regions = Regions.around_hints_alone(sample)
+        return regions is not None and len(regions[0].seeds) >= n_clusters
+    return len(hints) + len(hints.labelled_rows()[0]) >= _HINTS_PER_CLUSTER * n_clusters
+
+
+def hinted_counts(representations: Mapping[str, Represented]) -> set[int]:
+    """The number of groups that the regions around the hints form, in each representation."""
+    found = (Regions.around_hints_alone(each.sample) for each in representations.values())
+    return {len(regions.seeds) - count_likely(merges) for regions, merges in filter(None, found)}
+
+
 def revise(
-    assignment: Assignment, support: Floats, representatives: Ints, constraints: Constraints
+    assignment: Assignment, support: Floats, sample: Sample, constraints: Constraints
 ) -> Revised:
-    """Let belief propagation move the rows that the hints name."""
+    """Let belief propagation move the rows that the hints name.
+
+    If many hints contradict the clustering, its say is tempered rather than the hints' doubted.
+    """
+    representatives = sample.rows
     labels, nearest = assignment.labels, assignment.nearest_representative
     confidence = support[nearest, labels]
     if not len(named := constraints.named_rows()):
         return Revised(labels, confidence, support, np.empty(0))
     priors = support[nearest[named]] + _RESIDUAL_DOUBT / support.shape[1]
     priors[np.arange(len(named)), labels[named]] += 0.5
-    beliefs = infer_beliefs(np.log(priors), constraints.take(named, len(labels)))
+    log_priors = np.log(priors) - _remoteness(sample.X, labels[representatives], nearest[named])
+    hints = constraints.take(named, len(labels))
+    beliefs = infer_beliefs(best_sharpness(log_priors, hints) * log_priors, hints)
     revised, support = labels.copy(), support.copy()
     revised[named] = beliefs.probabilities.argmax(axis=1)
     if np.bincount(revised[representatives], minlength=support.shape[1]).all():
@@ -57,3 +102,20 @@ def revise(
     seen = representatives[nearest[named]] == named
     support[nearest[named[seen]]] = beliefs.probabilities[seen]
     return Revised(labels, confidence, support, beliefs.suspicion.copy())
+
+
+def _remoteness(points: Floats, labels: Labels, rows: Ints) -> Floats:
+    """For each of `rows` and each cluster, how many times farther it is than the row's own, less 1.
+
+    Votes cannot tell a row beside a border from one across a wide gap. This does, for any shape.
+    """
+    distinct, places = np.unique(rows, return_inverse=True)
+    distances = np.empty((len(distinct), labels.max() + 1))
+    for cluster in range(distances.shape[1]):
+        members = points[labels == cluster]
+        found = nearest_points(points[distinct], members, min(_NEAREST_IN_CLUSTER, len(members)))
+        distances[:, cluster] = found.distances[:, -1]
+    own = distances[np.arange(len(distinct)), labels[distinct], None]
+    return np.asarray(
+        (distances / own.clip(np.median(own) or 1e-300) - 1).clip(0, _MOST_REMOTE)[places]
+    )

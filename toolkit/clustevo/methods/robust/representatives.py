@@ -10,7 +10,6 @@ from numpy.random import Generator
 from clustevo.kit.arrays import Ints, count_distinct, dense
 from clustevo.kit.discrete import spread_ties
 from clustevo.kit.neighbours import nearest
-from clustevo.kit.outliers import far_outliers
 from clustevo.methods.data import Data
 from clustevo.methods.inputs import too_few_rows
 from clustevo.methods.representations import (
@@ -24,6 +23,7 @@ from clustevo.methods.robust.config import RobustConfig
 from clustevo.methods.robust.hints import with_hinted_rows
 from clustevo.methods.robust.repeats import first_duplicate, thin_repeats
 from clustevo.models.landmarks import NeighbourIndex
+from clustevo.models.outliers import stray_rows
 from clustevo.protocols.components import Transform
 from clustevo.values.sample import Sample
 
@@ -51,7 +51,7 @@ def represent_rows(data: Data, config: RobustConfig, rng: Generator) -> dict[str
         return plainest, lambda: [represent(each, data, rows, rng, steps) for each in others]
 
     plainest, others = fitted(rows)
-    ordinary = ~far_outliers(plainest.sample.X)
+    ordinary = ~stray_rows(plainest.sample)
     if not ordinary.all() and count_distinct(plainest.sample.X[ordinary], least_k) == least_k:
         plainest, others = fitted(rows := rows[ordinary])
     if (

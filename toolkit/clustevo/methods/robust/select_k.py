@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from clustevo.methods.robust.ensemble import FIRST_COPIES, EnsemblePlan, add_copies, build_ensemble
+from clustevo.methods.robust.hints import hinted_counts
 from clustevo.methods.robust.members import Members, Source
 from clustevo.methods.robust.repeats import first_duplicate
 from clustevo.methods.robust.scoring import ScoredEnsemble, score_members
@@ -24,27 +25,29 @@ class CountChoice(NamedTuple):
     at_limit: bool = False
 
 
-def select_k(plan: EnsemblePlan, structure: float) -> CountChoice:
+def select_k(plan: EnsemblePlan, structure: float, known: ScoredEnsemble) -> CountChoice:
     """Score each k by its best source, from coarse to fine. Only the leading ones get copies.
 
     No criterion is defined for one cluster. It trails the best k by the margin of `structure`, or
-    of the hints if they speak more clearly.
+    of the hints if they speak more clearly. What is `known` is not worked out again.
     """
     sample = next(iter(plan.representations.values())).sample
     counts = plan.config.counts.feasible(len(sample), len(set(first_duplicate(sample.X).tolist())))
-    scan = ScoredEnsemble({}, {}, {})
+    scan = score_members(known.members, plan.representations, plan.config.k_score, known.parts)
     if len(counts) == 1:
         return CountChoice(counts[0], {}, scan)
     splits = [count for count in counts if count > 1]
     waiting = plan.config.counts.first_tried(splits)
     if plan.config.k_score.finer and splits[-1] < len(sample):
         waiting = [*waiting, splits[-1] + 1]
-    tried: set[int] = set()
+    tried = {source.n_clusters for source in scan.members}
+    waiting = sorted({*waiting, *hinted_counts(plan.representations).intersection(splits)} - tried)
     while waiting:
         scan = _with_sources(plan, scan, _quick_sources(plan, waiting))
         tried |= set(waiting)
         waiting = _between(_leading(scan, splits)[:_REFINED_COUNTS], tried, splits)
     leading = _leading(scan, splits)[:_LEADING_COUNTS]
+    leading = sorted({*leading, *hinted_counts(plan.representations).intersection(splits)})
     scan = _with_sources(plan, scan, [s for s in plan.sources(leading) if s not in scan.members])
     scan = _with_copies(plan, scan, splits)
 

@@ -20,6 +20,7 @@ from clustevo.methods.robust.ensemble import (
 )
 from clustevo.methods.robust.members import Source
 from clustevo.methods.robust.scoring import ScoredEnsemble, score_members
+from clustevo.methods.robust.select_k import CountChoice
 from clustevo.values.ensemble import Ensemble
 from clustevo.values.evidence import Evidence
 from clustevo.values.ranking import Rank
@@ -58,11 +59,19 @@ class Vote(NamedTuple):
         )
 
 
-def score_ensemble(plan: EnsemblePlan, n_clusters: int) -> ScoredEnsemble:
-    """Every source at `n_clusters`. On many rows, those that fall far behind get fewer copies."""
+def score_ensemble(
+    plan: EnsemblePlan, choice: CountChoice, known: ScoredEnsemble
+) -> ScoredEnsemble:
+    """Every source at the chosen k. On many rows, those that fall far behind get fewer copies."""
     config = plan.config
-    members = build_ensemble(plan, plan.sources([n_clusters]), _STAGE)
-    scored = score_members(members, plan.representations, config.weighting)
+    sources = plan.sources([choice.n_clusters])
+    members = {source: known.members[source] for source in sources if source in known.members}
+    parts = {source: known.parts[source] for source in members}
+    hinted = [source for source in sources if source.clusterer in config.added_for_hints]
+    members |= {s: choice.scan.members[s] for s in hinted if s in choice.scan.members}
+    missing = [source for source in sources if source not in members]
+    members |= build_ensemble(plan, missing, _STAGE, required=not members)
+    scored = score_members(members, plan.representations, config.weighting, parts, parts)
     many_rows = len(next(iter(members.values())).labels) > _WORTH_DROPPING_ROWS
     may_drop = many_rows and config.weighting.calibrated and config.own_weights is None
     for n_copies, margin in ((FIRST_COPIES, 2 * _HOPELESS), (len(config.perturbers), _HOPELESS)):

@@ -8,8 +8,8 @@ from clustevo import ClusterFit, Mixture, Sample, infer_beliefs
 from clustevo.kit import fields
 from clustevo.kit.arrays import Floats, Ints, Labels, count_distinct
 from clustevo.kit.centres import fill_empty
-from clustevo.kit.outliers import far_outliers
 from clustevo.kit.projection import principal_components
+from clustevo.models.outliers import stray_rows
 from clustevo_plugins.clusterers.constrained.base import ConstrainedClusterer
 from clustevo_plugins.clusterers.constrained.gmm.choice import SHAPES, temper, vote, with_neighbours
 from clustevo_plugins.clusterers.constrained.gmm.shapes import Shape
@@ -106,9 +106,7 @@ def _sampling_order(sample: Sample, rng: Generator) -> Ints:
 
 def _without_outliers(order: Ints, sample: Sample, n_clusters: int) -> Ints:
     """Far rows shape no cluster, unless hints make a class of them or other rows are too few."""
-    far = far_outliers(sample.X)
-    links, votes, _ = sample.constraints.as_pairs(0).distinct_links()
-    far[links[(votes > 0) & far[links].all(axis=1)]] = False
+    far = stray_rows(sample)
     if not far.any() or count_distinct(sample.X[~far], n_clusters) < n_clusters:
         return order
     return order[~far[order]]
