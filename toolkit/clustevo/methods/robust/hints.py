@@ -10,12 +10,13 @@ import attrs
 import numpy as np
 from numpy.random import Generator
 
+from clustevo.kit.agglomeration import Merges
 from clustevo.kit.arrays import ABSENT, Floats, Ints, Labels
 from clustevo.kit.neighbours import nearest as nearest_points
 from clustevo.methods.representations import Represented
 from clustevo.methods.robust.assign import Assignment
 from clustevo.models.beliefs import best_sharpness, infer_beliefs
-from clustevo.models.regions import Regions, count_likely
+from clustevo.models.regions import MOST_NAMED_REGIONS, Regions, count_likely
 from clustevo.values.constraints import Constraints
 from clustevo.values.sample import Sample
 
@@ -23,7 +24,7 @@ WITH_CONSTRAINTS = ("constrained-spectral", "constrained-linkage")
 """The clusterers that join the default ones where there are hints."""
 
 _HINTED_SHARE = 0.75  # Of the representatives, at most.
-_HINTS_PER_CLUSTER = 4
+_HINTS_PER_CLUSTER, _HINTS_PER_SEED = 4, 0.7
 _KEPT_IN_A_COPY = 0.85
 _RESIDUAL_DOUBT = 0.02  # Even a unanimous ensemble is sometimes wrong, so hints can overrule it.
 _NEAREST_IN_CLUSTER, _MOST_REMOTE = 4, 15
@@ -64,16 +65,16 @@ def with_hinted_rows(drawn: Ints, constraints: Constraints, rng: Generator) -> I
 
 def has_hints_enough(clusterer: str, sample: Sample, n_clusters: int) -> bool:
     """Whether one of `WITH_CONSTRAINTS` could learn so many clusters from the sample's hints."""
-    hints = sample.constraints
     if clusterer == "constrained-linkage":
-        regions = Regions.around_hints_alone(sample)
+        regions = _telling_regions(sample)
         return regions is not None and len(regions[0].seeds) >= n_clusters
+    hints = sample.constraints
     return len(hints) + len(hints.labelled_rows()[0]) >= _HINTS_PER_CLUSTER * n_clusters
 
 
 def hinted_counts(representations: Mapping[str, Represented]) -> set[int]:
     """The number of groups that the regions around the hints form, in each representation."""
-    found = (Regions.around_hints_alone(each.sample) for each in representations.values())
+    found = (_telling_regions(each.sample) for each in representations.values())
     return {len(regions.seeds) - count_likely(merges) for regions, merges in filter(None, found)}
 
 
@@ -102,6 +103,18 @@ def revise(
     seen = representatives[nearest[named]] == named
     support[nearest[named[seen]]] = beliefs.probabilities[seen]
     return Revised(labels, confidence, support, beliefs.suspicion.copy())
+
+
+def _telling_regions(sample: Sample) -> tuple[Regions, Merges] | None:
+    """The regions around the hints, if those are labels or return to the same few rows.
+
+    Scattered pairs can all be met by moving regions, whatever the truth, so that proves nothing.
+    """
+    hints = sample.constraints
+    n_labelled, n_paired = len(hints.labelled_rows()[0]), len(np.unique(hints.pairs))
+    few = n_paired <= min(len(sample) / 2, MOST_NAMED_REGIONS)
+    linked = len(hints) + n_labelled >= _HINTS_PER_SEED * n_paired
+    return Regions.around_hints_alone(sample) if few and linked else None
 
 
 def _remoteness(points: Floats, labels: Labels, rows: Ints) -> Floats:
