@@ -75,6 +75,14 @@ def test_force_removes_only_what_the_earlier_run_wrote(run):
     assert not Path("out/labels.xlsx").exists()
 
 
+def test_a_model_that_cannot_be_saved_still_gives_its_labels(run):
+    run("cluster data.csv -k 2 --clusterer kmeans --out out")
+    result = run(f"cluster data.csv {QUICK} --representation sklearn.PCA --out out --force")
+    assert "run.clustevo is not written" in result.stderr
+    assert same_partition(cells(Path("out/labels.csv").read_text()), TRUTH)
+    assert not Path("out/run.clustevo").exists()
+
+
 def test_predict_takes_gaps_and_unseen_categories_and_marks_far_rows(run):
     fitted = run(f"cluster data.csv {QUICK} --categories all --out out")
     assert "Used as categories: kind." in fitted.stderr

@@ -4,6 +4,7 @@ import functools
 import hashlib
 import io
 import sys
+import warnings
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +14,7 @@ import attrs
 import numpy as np
 
 from clustevo.cli.terminal import ctrl_c_unwinds, progress_bar
-from clustevo.errors import InputError
+from clustevo.errors import ClustevoWarning, InputError
 from clustevo.files.printable import printable
 from clustevo.files.publish import Writer, check_free, publish
 from clustevo.files.tables.cells import write_csv, write_xlsx
@@ -96,9 +97,15 @@ def write_folder(
             reading={**reading, "layout": attrs.asdict(reading["layout"])},
             optional_files=digests,
         )
-        writers |= {**report, RUN_FILE: functools.partial(write_run, run)}
+        writers |= report
+        content = io.BytesIO()
+        try:
+            write_run(run, content)
+            writers[RUN_FILE] = functools.partial(_write, content.getvalue())
+        except InputError as error:  # The labels and the report are still worth having.
+            warnings.warn(f"{RUN_FILE} is not written. {error}", ClustevoWarning, stacklevel=1)
         with ctrl_c_unwinds():
-            publish(folder, writers, stale=_stale_files(folder, writers), force=force)
+            publish(folder, writers, stale=[*_stale_files(folder, writers), RUN_FILE], force=force)
     return list(writers)
 
 
