@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clustevo import InputError
-from clustevo.files.tables.pairs import read_pairs
+from clustevo.files.tables.pairs import read_every_pair, read_pairs
 from clustevo.files.tables.reading import read_table
 from clustevo.files.tables.table import Table
 
@@ -116,6 +116,13 @@ def test_pairs_that_fit_a_column_of_ids_and_positions_alike_are_refused(read, tm
     assert triples(read("ML 0 2\n", read_table(data, **options))) == [(0, 2, True)]
     assert triples(read("ML 1 2\n", read_table(data, id="id"))) == [(0, 1, True)]
     assert triples(read("ML 1 2\n", read_table(data, exclude=["id"]))) == [(1, 2, True)]
+
+
+def test_our_own_answers_are_positions_even_beside_a_column_of_ids(tmp_path):
+    (tmp_path / "data.csv").write_text("id,x\n1,0.5\n2,7\n3,2\n")
+    (tmp_path / "answers.csv").write_text("a,b,link\n1,2,must\n")
+    rows, _, _ = read_every_pair(tmp_path / "answers.csv", read_table(tmp_path / "data.csv"))
+    assert rows.tolist() == [[1, 2]]
 
 
 def test_odd_ids_are_usable(read):

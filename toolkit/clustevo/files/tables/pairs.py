@@ -90,8 +90,9 @@ def read_every_pair(path: StrPath, table: Table) -> tuple[Ints, NDArray[np.str_]
     roles, notes = _roles(sheet)
     if notes:
         raise InputError(f"{notes[0]} Take it out of the file, or it would be lost.")
-    rows = _rows(sheet, (roles["a"], roles["b"]), table)
-    if (dropped := ~table.kept[rows].all(axis=1)).any():
+    # clustevo wrote these names, so no other column that numbers the rows is meant.
+    rows = _rows(sheet, (roles["a"], roles["b"]), attrs.evolve(table, others=None))
+    if (dropped := ~(table.kept[rows[:, 0]] & table.kept[rows[:, 1]])).any():
         raise InputError(f"{source} names rows that are dropped, on {sheet.places(dropped)}.")
     weights = _weights(sheet, roles["weight"], layout) if "weight" in roles else np.ones(len(rows))
     return (table.kept.cumsum() - 1)[rows], _links(sheet, roles["link"]), weights

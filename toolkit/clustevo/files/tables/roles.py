@@ -77,9 +77,8 @@ def why_it_names_rows(sheet: Sheet, name: str, values: Floats) -> str | None:
     else:
         one_length = least >= 1e7 and int(np.log10(least)) == int(np.log10(most))
         leads = words is None and name == "column1" and np.median(values) >= 1e5
-        likely = (
-            (one_length or leads) and bool((values % 10).any()) and _stands_alone(sheet, name, most)
-        )
+        not_round = (values % 10).any()
+        likely = bool((one_length or leads) and not_round) and _stands_alone(sheet, name, most)
     distinct = likely and len(np.unique(values)) >= _NEARLY_ALL * len(values)
     return "identifier" if distinct else None
 
