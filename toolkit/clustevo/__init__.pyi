@@ -13,6 +13,7 @@ from .models.beliefs import BeliefNetwork as BeliefNetwork
 from .models.beliefs import Beliefs as Beliefs
 from .models.beliefs import infer_beliefs as infer_beliefs
 from .models.mixture import ClusterFit as ClusterFit
+from .models.mixture import ClusterModel as ClusterModel
 from .models.mixture import Mixture as Mixture
 from .models.mixture import NeighbourVote as NeighbourVote
 from .protocols.components import Clusterer as Clusterer

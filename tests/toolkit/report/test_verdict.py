@@ -2,10 +2,11 @@ import copy
 
 import numpy as np
 import pytest
+from sklearn.preprocessing import MinMaxScaler
 
 from clustevo import ConstrainedClustering, Level, RobustClustering
 from clustevo.methods.verdict import verdict_on
-from clustevo.report.verdict import verdict_with_data
+from clustevo.report.verdict import about_columns, verdict_with_data
 from shapes import blobs
 
 X, TRUTH = blobs(90)
@@ -78,6 +79,17 @@ def test_clusters_that_repeat_or_slice_one_column_are_pointed_out():
     assert "merely repeat the column 'column4'" in repeats
     assert "column 'column2' alone" in slices
     assert cautions(np.column_stack([noise + 5 * coin[:, None], coin]), coin) == []
+
+
+def test_what_the_fit_did_to_the_columns_is_told_only_if_known():
+    def told(representation):
+        data = np.column_stack([X, np.random.default_rng(0).integers(2, size=90)])
+        model = ConstrainedClustering(3, representations=[representation]).fit(data)
+        return list(about_columns(["a", "b", "c"], {}, model))[1:]
+
+    assert told("raw") == ["The columns were not scaled."]
+    assert told("related")[0].endswith("unrelated to the rest: column3.")
+    assert told(MinMaxScaler()) == []
 
 
 def test_a_merge_is_told_and_its_id_is_not_used_again():

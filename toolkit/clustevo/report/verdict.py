@@ -14,6 +14,9 @@ from clustevo.methods.fitted import Fitted
 from clustevo.methods.frames import read_columns, read_numbers
 from clustevo.methods.verdict import SUSPECT, Verdict, verdict_on
 from clustevo.methods.wording import counted, listed
+from clustevo.models.logarithms import Logarithms
+from clustevo.models.scaling import Scaling
+from clustevo.models.transforms import Steps
 from clustevo.report.tables import feature_names, features_of
 from clustevo.report.variables import NARROW, RowNames
 
@@ -70,10 +73,28 @@ def about_columns(
     if by_reason:
         groups = (f"{listed(names)} ({reason})" for reason, names in by_reason.items())
         yield f"Not used: {'; '.join(groups)}."
-    if model is not None and model.scaling_.changes_units:
+    if model is not None and model.metric not in ("precomputed", "haversine"):
+        yield from _about_scaling(model, features)
+
+
+def _about_scaling(model: Fitted, features: Sequence[str]) -> Iterator[str]:
+    """What the first steps did to the columns. Of a plugin's steps nothing is known."""
+    steps = [step for step in _steps(model.scaling_) if not isinstance(step, Logarithms)]
+    if steps and isinstance(steps[0], Scaling) and len(features) <= NARROW:
+        sources, names = model.columns_.sources, feature_names(model)
+        if len(ignored := np.setdiff1d(sources, sources[steps[0].columns])):
+            ignored_names = listed(names[column] for column in ignored)
+            yield f"The fit set aside, as constant or unrelated to the rest: {ignored_names}."
+    if model.scaling_.changes_units:
         yield "The columns were scaled, so that their units do not decide the answer."
-    elif model is not None:
+    elif all(isinstance(step, Scaling) and step.axes is None for step in steps):
         yield "The columns were not scaled."
+
+
+def _steps(transform: object) -> list[object]:
+    if isinstance(transform, Steps):
+        return [step for part in transform.steps for step in _steps(part)]
+    return [transform]
 
 
 def _one_column_decides(model: Fitted, X: Any) -> Iterator[str]:
