@@ -20,5 +20,6 @@ def register_fitness_functions(register: Register) -> None:
     register("valley", f"{__name__}.gaps:Valley")
     register("isolation", f"{__name__}.gaps:Isolation")
     register("gaussian-gain", f"{__name__}.gaussian_gain:GaussianGain")
-    register("balance", f"{__name__}.balance:Balance")
+    register("balance", f"{__name__}.sizes:Balance")
+    register("parsimony", f"{__name__}.sizes:Parsimony")
     register("latent-class-gain", f"{__name__}.latent_class_gain:LatentClassGain")

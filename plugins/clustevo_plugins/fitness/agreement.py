@@ -4,31 +4,40 @@ import attrs
 import numpy as np
 
 from clustevo import Ensemble, Evidence, Objective
-from clustevo.kit.arrays import Labels
+from clustevo.kit.arrays import Floats, Labels
 from clustevo.kit.partitions import adjusted_rand, cluster_overlaps
 from clustevo_plugins.fitness.criterion import criterion, smaller_sides
 
 
 @attrs.frozen
-class Agreement:
-    """Minus each cluster's best Jaccard index in each member, averaged.
+class Stability:
+    """Minus each cluster's best Jaccard index in each replicate, averaged.
 
-    A cluster of s rows counts 1 − 1/s², since cutting off one outlier always repeats.
+    Where there are no replicates, the ensemble stands in. A cluster of s rows counts 1 − 1/s²,
+    since cutting off one outlier always repeats.
+
+    References
+    ----------
+    Hennig (2007), "Cluster-wise assessment of cluster stability".
     """
 
     def bind(self, evidence: Evidence) -> Objective:
-        return _mean_jaccard(evidence.need_ensemble("agreement"))
+        others = evidence.replicates or evidence.need_ensemble("stability")
+        return criterion(
+            lambda labels: float(_mean_jaccard(labels, others) @ others.shares), others.n_rows
+        )
 
 
 @attrs.frozen
-class Stability:
-    """`agreement` with the algorithm's own partitions of perturbed copies (Hennig, 2007).
+class Agreement:
+    """As `stability`, but with the one member of the ensemble that agrees best.
 
-    Where there are none, the ensemble stands in.
+    One other algorithm that finds the same clusters says more than several that cannot.
     """
 
     def bind(self, evidence: Evidence) -> Objective:
-        return _mean_jaccard(evidence.replicates or evidence.need_ensemble("stability"))
+        others = evidence.need_ensemble("agreement")
+        return criterion(lambda labels: float(_mean_jaccard(labels, others).max()), others.n_rows)
 
 
 @attrs.frozen
@@ -47,10 +56,7 @@ class Reproducibility:
         )
 
 
-def _mean_jaccard(others: Ensemble) -> Objective:
-    def merit(labels: Labels) -> float:
-        overlaps = cluster_overlaps(labels, others.labels) * (1 - 1 / smaller_sides(labels) ** 2)
-        weights = others.shares[:, None] * ~np.isnan(overlaps)
-        return float(np.nansum(overlaps * weights) / (weights.sum() or 1.0))
-
-    return criterion(merit, others.n_rows)
+def _mean_jaccard(labels: Labels, others: Ensemble) -> Floats:
+    """For each of `others`, the mean over the clusters of which it saw any row."""
+    overlaps = cluster_overlaps(labels, others.labels) * (1 - 1 / smaller_sides(labels) ** 2)
+    return np.asarray(np.nansum(overlaps, axis=1) / np.isfinite(overlaps).sum(axis=1).clip(1))

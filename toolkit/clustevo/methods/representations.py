@@ -24,7 +24,7 @@ from clustevo.values.sample import Sample
 _MIXED_UNITS = 10.0  # From this `spread_ratio`, z-scores are the likelier representation.
 _PRIOR, _MOST_POWERS = 3.0, 3
 _NARROW_COLUMNS = 40
-_WHITENED_COLUMNS, _WHITENING_PRICE = 3, 3.0
+_WHITENED_COLUMNS, _WHITENING_PRIOR = 3, 3.0
 _LOGARITHM_PRICE = 3.0
 _INSPECTED_ROWS = 4_000
 _BLOCK_CELLS = 1 << 21
@@ -180,7 +180,7 @@ def _learned(data: Data, plain: list[Candidate], scale: bool | str) -> list[Cand
     learned, prior = [], max(each.prior for each in plain)
     if data.X.shape[1] >= _WHITENED_COLUMNS:
         steps = ["related"] * bool(data.profile.unrelated) + ["standard", "local-whitening"]
-        learned.append(candidate(data, steps, prior - _WHITENING_PRICE))
+        learned.append(candidate(data, steps, prior + _WHITENING_PRIOR))
     if data.profile.skewed:
         learned.append(candidate(data, ["table"], prior - _LOGARITHM_PRICE))
     return [*learned, *plain]
@@ -205,8 +205,7 @@ def unit_ratio(data: Data, rows: Ints | None = None) -> float:
         return spread_ratio(dense(inspected).astype(np.float64, copy=False))
     # Among many columns in one unit, such as pixels or components, some are always narrow.
     spreads = dense(inspected[:: max(inspected.shape[0] // 500, 1)]).std(axis=0)
-    ratio = spreads.max() / np.median(spreads[spreads > 0]) if spreads.any() else 1.0
-    return float(ratio) if ratio >= _MIXED_UNITS else 1.0
+    return float(spreads.max() / np.median(spreads[spreads > 0])) if spreads.any() else 1.0
 
 
 def _is_measured(metric: object) -> bool:

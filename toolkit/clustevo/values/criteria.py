@@ -12,26 +12,28 @@ from clustevo.values.tags import tagged
 
 # Round numbers near those that `benchmarks.criteria` fits, and checks on each family left out.
 _WEIGHTING = {
-    "stability": 11,
-    "agreement": 10,
-    "valley": 8,
-    "isolation": 15,
-    "gaussian-gain": 8,
-    "shape": 8,
-    "balance": 4,
+    "reproducibility": 8,
+    "ari": 6,
+    "valley": 9,
+    "isolation": 13,
+    "gaussian-gain": 6,
+    "shape": 4,
+    "balance": 3,
 }
 _K_SCORE = {
-    "stability": 20,
-    "agreement": 9,
-    "valley": 16,
-    "isolation": 12,
-    "gaussian-gain": 9,
-    "shape": 21,
-    "balance": 10,
+    "stability": 15,
+    "agreement": 13,
+    "modularity": 8,
+    "parsimony": 4.3,
+    "valley": 7,
+    "isolation": 9,
+    "gaussian-gain": 6,
+    "shape": 17,
+    "balance": 6,
 }
-_FINER = {"conductance": -3}
-_WIDE_WEIGHTING = {"stability": 11, "reproducibility": 14, "ari": 14, "modularity": 10}
-_WIDE_K_SCORE = {"reproducibility": 18, "ari": 22, "modularity": 20}
+_FINER = {"conductance": -3.7}
+_WIDE_WEIGHTING = {"stability": 11, "ari": 5, "modularity": 14, "gaussian-gain": 4}
+_WIDE_K_SCORE = {"reproducibility": 12, "ari": 10, "modularity": 17, "gaussian-gain": 5}
 _MIXED_WEIGHTING = {
     "stability": 11,
     "reproducibility": 14,

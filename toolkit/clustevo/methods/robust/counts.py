@@ -10,8 +10,8 @@ from clustevo.methods.inputs import check_positive
 
 MOST_AUTOMATIC = 300
 _ROWS_PER_CLUSTER = 5
-_ALL_TRIED = 12
-_STEP = 1.15
+_ALL_TRIED = 10
+_STEP = 1.25
 
 
 class CountRequest(NamedTuple):

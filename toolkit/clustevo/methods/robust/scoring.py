@@ -146,14 +146,11 @@ def _alone(function: GuardedFitness, sample: Sample) -> Objective | None:
 def _compared(
     source: Source, members: Members, sample: Sample, functions: Mapping[str, GuardedFitness]
 ) -> Parts:
-    """The parts that compare a partition with the other sources' at its k, or with its copies'."""
+    """The parts that compare a partition with other clusterers' at its k, or with its copies'."""
     runs = members[source]
-    others = [
-        each.labels
-        for other, each in members.items()
-        if other.n_clusters == source.n_clusters and other != source
-    ]
-    ensemble = Ensemble(np.array(others or [runs.labels]))
+    peers = [other for other in members if other.n_clusters == source.n_clusters]
+    others = [other for other in peers if other.clusterer != source.clusterer] or peers
+    ensemble = Ensemble(np.array([members[other].labels for other in others]))
     evidence = attrs.evolve(Evidence.of(sample), ensemble=ensemble, replicates=runs.replicates)
     return {
         part: max(-float(function.bind(evidence)(runs.labels[None])[0]), _WORST)

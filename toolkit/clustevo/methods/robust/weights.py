@@ -25,7 +25,7 @@ from clustevo.values.ensemble import Ensemble
 from clustevo.values.evidence import Evidence
 from clustevo.values.ranking import Rank
 
-_HOPELESS = 6.0  # So far behind in score, a source would get 0.25% of the leader's weight.
+_HOPELESS, _OUTVOTED = 7.0, 2.0  # So far behind in score, a source gets no copies, or few.
 _WHOLE_DATA = 3.0  # Copies that lack rows of a thin shape go wrong in the same places.
 _WORTH_DROPPING_ROWS = 1_000
 _LONE_SPREAD = 3.0  # The standard deviation that the scores of a lone index are given.
@@ -74,7 +74,7 @@ def score_ensemble(
     scored = score_members(members, plan.representations, config.weighting, parts, parts)
     many_rows = len(next(iter(members.values())).labels) > _WORTH_DROPPING_ROWS
     may_drop = many_rows and config.weighting.calibrated and config.own_weights is None
-    for n_copies, margin in ((FIRST_COPIES, 2 * _HOPELESS), (len(config.perturbers), _HOPELESS)):
+    for n_copies, margin in ((FIRST_COPIES, _HOPELESS), (len(config.perturbers), _OUTVOTED)):
         bar = max(scored.scores.values()) - margin if may_drop else -np.inf
         going_on = [source for source, score in scored.scores.items() if score >= bar]
         members = add_copies(plan, scored.members, going_on, n_copies, _STAGE)

@@ -1,4 +1,4 @@
-"""How even the clusters' sizes are."""
+"""Criteria that see only the clusters' sizes."""
 
 import math
 from typing import ClassVar
@@ -24,3 +24,14 @@ class Balance:
             return float(entr(sizes / len(labels)).sum()) / math.log(len(sizes))
 
         return criterion(merit, len(evidence.need_X("balance")))
+
+
+@attrs.frozen
+class Parsimony:
+    """The logarithm of the number of clusters."""
+
+    auxiliary: ClassVar[bool] = True
+
+    def bind(self, evidence: Evidence) -> Objective:
+        n_rows = len(evidence.need_X("parsimony"))
+        return criterion(lambda labels: -math.log(labels.max() + 1), n_rows)
