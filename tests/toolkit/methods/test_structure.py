@@ -17,9 +17,9 @@ def rng():
     return np.random.default_rng(0)
 
 
-@pytest.mark.parametrize(("n_rows", "seeds"), [(30, range(200, 203)), (300, range(200, 202))])
-def test_few_tables_without_clusters_show_structure(n_rows, seeds, rng):
-    tables = noise.structureless(n_rows, seeds)
+@pytest.mark.parametrize("n_rows", [30, 300])
+def test_few_tables_without_clusters_show_structure(n_rows, rng):
+    tables = noise.structureless(n_rows, range(200, 205))
     assert np.mean([structure_score(X, rng) > 0 for _, X in tables]) <= 0.03
 
 

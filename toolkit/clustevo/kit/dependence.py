@@ -6,12 +6,21 @@ import numpy as np
 from scipy.special import chdtrc
 
 from clustevo.kit.arrays import Bools, Floats, Ints
-from clustevo.kit.discrete import MOST_VARIABLES, is_few_valued, level_codes, variables
+from clustevo.kit.discrete import (
+    MOST_VARIABLES,
+    binary_columns,
+    is_few_valued,
+    jittered,
+    level_codes,
+    variables,
+)
+from clustevo.kit.valleys import valley_in_columns
 
 _SIGNIFICANCE = 0.01  # For the whole table.
 _BINS = (2, 4, 8)  # Coarse bins find a trend in few rows, and fine ones any other dependence.
 _LEVELS_PER_BIN = 4
-_NEGLIGIBLE = 0.1
+_NEGLIGIBLE, _WEAK = 0.1, 0.5
+_SOME_VALUES, _ROWS_PER_VALUE, _NO_VALLEY = 40, 5, 2.0
 
 
 class Dependence(NamedTuple):
@@ -20,12 +29,14 @@ class Dependence(NamedTuple):
     Attributes
     ----------
     variables : The columns of each variable.
+    categories : Whether each variable is a category, given by indicators.
     few_valued : Whether each variable is a category, or a number with few values.
     strengths : Cramér's V of each few-valued variable with each other variable, less what chance
         gives. It is 0 unless a chi-squared test finds it, allowing for the number of pairs.
     """
 
     variables: list[Ints]
+    categories: Bools
     few_valued: Bools
     strengths: Floats
 
@@ -34,14 +45,14 @@ class Dependence(NamedTuple):
         """The dependence in `X`. In a table of very many variables, none counts as few-valued."""
         groups = variables(X)
         narrow = len(groups) <= MOST_VARIABLES
-        few = np.array([narrow and is_few_valued(X[:, group[0]]) for group in groups])
+        few = np.array([narrow and _is_coarse(X[:, group[0]]) for group in groups])
         strengths = np.zeros((few.sum(), len(groups)))
         if few.any():
             codes = [(level_codes(X[:, group]), len(group) == 1) for group in groups]
             for n_bins in _BINS:
                 bins = np.array([_binned(each, n_bins, ordered=one) for each, one in codes])
                 strengths = np.maximum(strengths, _cramers_v(bins, np.flatnonzero(few)))
-        return cls(groups, few, strengths)
+        return cls(groups, binary_columns(X)[[group[0] for group in groups]], few, strengths)
 
     @property
     def strongest(self) -> Floats:
@@ -52,8 +63,15 @@ class Dependence(NamedTuple):
 
     @property
     def unrelated(self) -> Bools:
-        """For each column, whether its variable is few-valued and independent of the rest."""
-        return np.repeat(self.strongest < _NEGLIGIBLE, [len(group) for group in self.variables])
+        """For each column, whether its variable is few-valued and independent of the rest.
+
+        A table's only category counts too if its association is weak: it says little, and would
+        cut every cluster in parts.
+        """
+        alone = self.strongest < _NEGLIGIBLE
+        if (self.categories & ~alone).sum() == 1:
+            alone |= self.categories & (self.strongest < _WEAK)
+        return np.repeat(alone, [len(group) for group in self.variables])
 
 
 def related_columns(X: Floats) -> Ints:
@@ -68,6 +86,14 @@ def related_columns(X: Floats) -> Ints:
     varies = X.max(axis=0) > X.min(axis=0)
     unrelated = Dependence.of(X).unrelated & varies
     return np.flatnonzero(~unrelated | (unrelated == varies).all())
+
+
+def _is_coarse(column: Floats) -> bool:
+    """Whether a column is few-valued, or has some more values and no valley, as years do."""
+    if len(np.unique(column)) > min(_SOME_VALUES, len(column) / _ROWS_PER_VALUE):
+        return is_few_valued(column)
+    spread = jittered(column, np.random.default_rng(0))[:, None]
+    return is_few_valued(column) or valley_in_columns(spread) < _NO_VALLEY
 
 
 def _binned(codes: Ints, n_bins: int, *, ordered: bool) -> Ints:

@@ -67,7 +67,11 @@ def jittered(column: Floats, rng: Generator) -> Floats:
     values, codes, counts = np.unique(column, return_inverse=True, return_counts=True)
     gaps = _gaps(values)
     steps = np.where((counts > 1) & (len(values) > 1), np.minimum(gaps[:-1], gaps[1:]), 0)
-    return np.asarray(column + steps[codes] * (rng.random(len(column)) - 0.5))
+    # Equal spacing in a random order, as chance would leave gaps.
+    order = np.lexsort((rng.random(len(column)), codes))
+    places = np.empty(len(column))
+    places[order] = np.arange(len(column)) - (counts.cumsum() - counts)[codes[order]]
+    return np.asarray(column + steps[codes] * ((places + 0.5) / counts[codes] - 0.5))
 
 
 def spread_ties(X: Floats, rng: Generator) -> Floats:

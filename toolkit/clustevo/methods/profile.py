@@ -6,7 +6,7 @@ import numpy as np
 
 from clustevo.kit.arrays import Floats, Ints, dense
 from clustevo.kit.dependence import Dependence
-from clustevo.kit.discrete import MOST_VARIABLES, binary_columns, level_codes
+from clustevo.kit.discrete import MOST_VARIABLES, level_codes
 from clustevo.methods.robust.repeats import thin_repeats
 from clustevo.models.logarithms import Logarithms
 from clustevo.models.scaling import WIDE_COLUMNS
@@ -14,6 +14,7 @@ from clustevo.values.constraints import Constraints
 
 _ROWS, _GLANCE = 2_000, 100
 _CATEGORY_SHARE = 0.1  # Of the variables.
+_TILT = 0.6  # A correlation.
 _SURE = 3.0  # A z-score.
 
 
@@ -25,11 +26,13 @@ class Profile(NamedTuple):
     unrelated : The few-valued columns that are independent of the others, and of the hints.
     mixed : Categories are a good part of what remains.
     skewed : Some column that remains is far more like a bell in logarithms.
+    tilted : Two columns remain, and lie along a slanting line.
     """
 
     unrelated: tuple[int, ...] = ()
     mixed: bool = False
     skewed: bool = False
+    tilted: bool = False
 
     @classmethod
     def of(cls, X: Any, constraints: Constraints) -> Self:
@@ -49,11 +52,12 @@ class Profile(NamedTuple):
             return cls()
         if any(_follows(constraints, X, drawn, group) for group in suspects):
             return cls()
-        firsts = [group[0] for group in dependence.variables if kept[group[0]]]
+        categories = dependence.categories[[kept[group[0]] for group in dependence.variables]]
         return cls(
             unrelated=tuple(np.flatnonzero(alone).tolist()),
-            mixed=bool(binary_columns(drawn[:, firsts]).mean() > _CATEGORY_SHARE),
+            mixed=bool(categories.mean() > _CATEGORY_SHARE),
             skewed=bool(len(Logarithms.of_skewed(drawn[:, kept]).columns)),
+            tilted=bool(kept.sum() == 2 and abs(np.corrcoef(drawn[:, kept].T)[0, 1]) > _TILT),
         )
 
 

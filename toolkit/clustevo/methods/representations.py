@@ -178,7 +178,7 @@ def _learned(data: Data, plain: list[Candidate], scale: bool | str) -> list[Cand
     if not scale or data.metric != "euclidean":
         return plain
     learned, prior = [], max(each.prior for each in plain)
-    if data.X.shape[1] >= _WHITENED_COLUMNS:
+    if data.X.shape[1] - len(data.profile.unrelated) >= _WHITENED_COLUMNS or data.profile.tilted:
         steps = ["related"] * bool(data.profile.unrelated) + ["standard", "local-whitening"]
         learned.append(candidate(data, steps, prior + _WHITENING_PRIOR))
     if data.profile.skewed:

@@ -28,6 +28,7 @@ from clustevo.methods.robust.levels import nearest_in_cluster, nested_levels, ri
 from clustevo.methods.robust.limits import check_memory
 from clustevo.methods.robust.preparation import prepare
 from clustevo.methods.robust.select_k import CountChoice, hinted_margin, select_k
+from clustevo.methods.robust.splits import without_pieces
 from clustevo.methods.robust.stability import likely_refits, soft_memberships
 from clustevo.methods.robust.weights import Vote, score_ensemble, weigh_members
 from clustevo.methods.suggestions import suggest_pairs
@@ -202,7 +203,7 @@ class RobustClustering(ClusteringEstimator):
             earlier = self._rounds.get("work") if self._rounds else None
             work = (earlier and earlier.under(data)) or prepare(data, config, rng, report)
             plan = EnsemblePlan(work.representations, config, work.seed, report)
-            choice = select_k(plan, work.structure, work.scan)
+            choice = without_pieces(select_k(plan, work.structure, work.scan), data, plan)
             scored = score_ensemble(plan, choice, work.scored)
             vote = weigh_members(plan, scored)
             consensus = decide(

@@ -12,15 +12,15 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator
 
+from clustevo.kit import valleys
 from clustevo.kit.arrays import Bools, Floats, dense
 from clustevo.kit.dependence import Dependence
-from clustevo.kit.discrete import MOST_VARIABLES, binary_columns, is_few_valued, jittered
+from clustevo.kit.discrete import MOST_VARIABLES, is_few_valued, jittered
 from clustevo.kit.margins import bell_shaped, normal_scores, straightened
 from clustevo.kit.neighbours import nearest
 from clustevo.kit.projection import principal_components
 from clustevo.methods.data import Data
 from clustevo.methods.representations import Represented
-from clustevo.methods.robust import valleys
 from clustevo.methods.robust.repeats import thin_repeats
 from clustevo.models.scaling import WIDE_COLUMNS
 
@@ -36,7 +36,7 @@ _ANSWERS_PER_TOTAL = 8  # With fewer, a further total shows the gaps of single a
 _VALLEY = 2.75
 _VALLEY_IN_COLUMN, _VALLEY_IN_TOTAL = 3.6, 3.1
 _ISOLATION = 3.0
-_CLUMPING = 0.85
+_CLUMPING = 0.7
 _ASSOCIATION = 0.3
 
 
@@ -69,7 +69,7 @@ def signs_of_structure(X: Floats, rng: Generator) -> Iterator[tuple[str, float]]
     if len(X) < _LEAST_ROWS or not X.size:
         return
     dependence = Dependence.of(X)
-    yield "association", 10 * (_association_of_categories(X, dependence) - _ASSOCIATION)
+    yield "association", 10 * (_association_of_categories(dependence) - _ASSOCIATION)
     X = X[:, ~dependence.unrelated]
     if not X.size:
         return
@@ -112,16 +112,15 @@ def _valley_bar(n_rows: int, n_components: int, n_cells: int, gain: float) -> fl
     return _VALLEY + luck - 1.5 * min(max(gain, 0), 1) * (n_rows in _ROWS_FOR_BELLS)
 
 
-def _association_of_categories(X: Floats, dependence: Dependence) -> float:
+def _association_of_categories(dependence: Dependence) -> float:
     """The strongest association of a category of three or more levels with another category.
 
     Numbers and yes/no columns may go together because they measure one thing, but unordered levels
     do so because there are kinds of row.
     """
     widths = np.array([len(group) for group in dependence.variables])
-    is_category = binary_columns(X)[[group[0] for group in dependence.variables]]
     nominal = widths[dependence.few_valued] > 2
-    return float(dependence.strengths[nominal][:, is_category].max(initial=0))
+    return float(dependence.strengths[nominal][:, dependence.categories].max(initial=0))
 
 
 def _without_ties(X: Floats, rng: Generator) -> tuple[Floats, Bools]:
