@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.random import Generator
+from scipy.special import digamma
 
 from clustevo.kit.arrays import Floats, Ints, frozen_floats
 from clustevo.kit.centres import cluster_means, kmeans
@@ -18,7 +19,7 @@ _LEAST_ROWS = 3
 # Windows on the line from one mean, at 0, to another, at 1: their middles and half-widths.
 _MIDDLES, _HALF_WIDTHS, _PEAK = (0.38, 0.5, 0.62), (0.05, 0.12, 0.22), 0.22
 _SHALLOW = 0.9  # A valley with this share of the peaks' density is none, however many rows show it.
-_PROBES, _CIRCLE = 300, 24
+_PROBES, _CIRCLE, _STRAND_PROBES = 300, 24, 1_000
 
 
 def valleys_between_cells(X: Floats, rng: Generator) -> Iterator[tuple[int, float, float]]:
@@ -86,6 +87,19 @@ def isolation(X: Floats) -> float:
     tree = spanning_tree(X)
     least = int(np.clip(len(X) // 6, _LEAST_ROWS, 5))
     return _isolation(tree.edges, frozen_floats(tree.lengths), float(dimension), least)
+
+
+def strands(X: Floats) -> float:
+    """How surely rows in a plane have fewer dimensions close up than from further off.
+
+    So it is with strands side by side. One cloud or curve only ever looks thinner from further off.
+    """
+    ranks = 2 ** np.arange(1, 6)
+    ranks = ranks[ranks <= len(X) // 4]
+    distances = nearest(X[:_STRAND_PROBES], X, ranks[-1] + 1).distances[:, ranks].clip(1e-9)
+    thinness = np.diff(np.log(distances).mean(axis=0)) / np.diff(digamma(ranks))  # 1 / dimension.
+    further = np.minimum.accumulate(thinness[::-1])[::-1].clip(1 / 2)
+    return float(((thinness[:-1] - further[1:]).max() - 0.01) * 1.5 * len(distances) ** 0.5)
 
 
 @kernel

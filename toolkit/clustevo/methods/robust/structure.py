@@ -24,10 +24,11 @@ from clustevo.methods.representations import Represented
 from clustevo.methods.robust.repeats import thin_repeats
 from clustevo.models.scaling import WIDE_COLUMNS
 
-_LEAST_ROWS, _ROWS_FOR_BELLS, _ROWS_FOR_CLUMPING = 6, range(15, 250), 50
+_LEAST_ROWS, _ROWS_FOR_CLUMPING, _ROWS_FOR_STRANDS = 6, 50, 100
+_ROWS_FOR_BELLS = range(15, 250)
 _CELLS, _FEWEST_DRAWN = 300_000, 700  # Of wide data, a draw of rows is tested.
 _VALLEY_ROWS, _CLUMPING_ROWS = 2_000, 1_000
-_COMPONENTS = 10
+_COMPONENTS, _MANY_COMPONENTS = 10, 30
 _UNLIKE_SPREADS = 2.0
 _HEAP = 0.04
 _ANSWERS_PER_TOTAL = 8  # With fewer, a further total shows the gaps of single answers.
@@ -35,7 +36,7 @@ _ANSWERS_PER_TOTAL = 8  # With fewer, a further total shows the gaps of single a
 # The bars. `benchmarks.structure` measures how often tables without clusters pass one of them.
 _VALLEY = 2.75
 _VALLEY_IN_COLUMN, _VALLEY_IN_TOTAL = 3.6, 3.1
-_ISOLATION = 3.0
+_ISOLATION = _STRANDS = 3.0
 _CLUMPING = 0.7
 _ASSOCIATION = 0.3
 
@@ -89,7 +90,13 @@ def signs_of_structure(X: Floats, rng: Generator) -> Iterator[tuple[str, float]]
         yield "direction", valleys.valley_in_columns(turned) - _VALLEY_IN_COLUMN
         if n_columns > 1 and n_rows >= _ROWS_FOR_CLUMPING:
             scores = normal_scores(bells[:_CLUMPING_ROWS], rng) * unit
-            yield "clumping", 4 * (_clumping(scores, rng) - _CLUMPING)
+            axes = principal_components(scores, _MANY_COMPONENTS)
+            yield (
+                "clumping",
+                4 * (_clumping(axes[:, : min(n_rows // 10, _COMPONENTS)], rng) - _CLUMPING),
+            )
+            if axes.shape[1] == _MANY_COMPONENTS <= n_rows // 20:  # Dozens of clusters need more.
+                yield "clumping", 4 * (_clumping(axes, rng) - _CLUMPING)
     if (n_few := int((~measured).sum())) > 1:
         totals = bell_shaped(_totals(X, bells, measured, rng))[:_VALLEY_ROWS]
         for count in range(min(totals.shape[1], 1 + n_few // _ANSWERS_PER_TOTAL)):
@@ -101,6 +108,8 @@ def signs_of_structure(X: Floats, rng: Generator) -> Iterator[tuple[str, float]]
         components = principal_components(plain * unit, 5)
         for count in sorted({min(2, components.shape[1]), components.shape[1]}):
             yield "isolation", valleys.isolation(components[:, :count]) - _ISOLATION
+        if components.shape[1] > 1 and n_rows >= _ROWS_FOR_STRANDS:
+            yield "strands", valleys.strands(components[:, :2]) - _STRANDS
 
 
 def _valley_bar(n_rows: int, n_components: int, n_cells: int, gain: float) -> float:
@@ -159,16 +168,17 @@ def _has_heap(column: Floats) -> bool:
     return bool(((excess > 2 * np.sqrt(counts)) & (counts > _HEAP * len(column))).any())
 
 
-def _clumping(scores: Floats, rng: Generator) -> float:
+def _clumping(components: Floats, rng: Generator) -> float:
     """How much less room rows have than Gaussian ones, as the log of a ratio of volumes.
 
     On normal scores, whitened, Gaussian rows are the reference with the data's own margins and
     correlations, as in UNPaC (Helgeson, Vock and Bair, 2021). Only the rows' directions count,
     so that heavy tails do not.
     """
-    components = principal_components(scores, min(max(len(scores) // 10, 2), _COMPONENTS))
     draws = (rng.normal(size=components.shape) for _ in range(2))
-    reference = np.mean([_log_spacing(principal_components(each, _COMPONENTS)) for each in draws])
+    reference = np.mean(
+        [_log_spacing(principal_components(each, _MANY_COMPONENTS)) for each in draws]
+    )
     return float((reference - _log_spacing(components)) * (components.shape[1] - 1))
 
 
