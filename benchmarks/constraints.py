@@ -30,7 +30,8 @@ def main() -> None:
 def scores(folder: Path) -> None:
     """The constraint score of each composition, and how well wrong pairs are found."""
     methods = BASELINES | {
-        name: ConstrainedClustering(clusterer=name) for name in ("cvqe", "lcvqe", "pck-means")
+        name: ConstrainedClustering(clusterer=name)
+        for name in ("cvqe", "lcvqe", "pck-means", "mpck-means")
     }
     for fitness in ("likelihood", "radius"):
         selection = ConstrainedClustering(clusterer="cvqe", fitness=fitness, optimizer="ica")
@@ -47,6 +48,18 @@ def scores(folder: Path) -> None:
             by_set = (study.mean("ari", method=method, dataset=name) for name in sets)
             lines.append([method, *by_set, *(study.mean(m, method=method) for m in measures)])
         show(title, lines)
+
+
+@main.command()
+@public.folder_argument
+@click.option("--seeds", default=20, help="Draws of the pairs.")
+def default(folder: Path, seeds: int) -> None:
+    """The default's constraint scores over more seeds, and how well it finds wrong pairs."""
+    sets, method = public.uci(folder), {"default": ConstrainedClustering()}
+    clean = _study(sets, method, seeds, measures=_suspected)
+    noisy = _study(sets, method, seeds, flip=NOISY, measures=_suspicion)
+    scores = clean.mean("ari"), noisy.mean("ari"), noisy.mean("auc"), clean.mean("suspected")
+    show(f"Over {seeds} seeds", [["clean", "noisy", "AUC", "true pairs called wrong"], scores])
 
 
 @main.command()
@@ -93,6 +106,10 @@ def _suspicion(model, trial):
         return {}
     compared = trial.flipped, model.suspicion_
     return {"auc": roc_auc_score(*compared), "brier": brier_score_loss(*compared)}
+
+
+def _suspected(model, trial):
+    return {"suspected": np.mean(model.suspicion_ > 0.5)}
 
 
 def _is_held_out(trial):

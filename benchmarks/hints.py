@@ -2,6 +2,7 @@
 
 import fnmatch
 import functools
+import time
 import zlib
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks import public
 from benchmarks.tables import show
-from clustevo import ConstrainedClustering, RobustClustering
+from clustevo import ConstrainedClustering, RobustClustering, ask
 
 MOST_CLASSES, MOST_CLASSES_ASKED = 40, 11
 ROWS_PER_PAIR, WRONG = 4, 0.1
@@ -99,6 +100,25 @@ def harm(data, rng):
             suspected.append(np.mean(model.suspicion_ > 0.5))
     shares = {kind: np.mean(found) for kind, found in lowered.items()}
     return shares | {"all": np.mean(list(shares.values())), "suspected": np.mean(suspected)}
+
+
+@main.command()
+@public.folder_argument
+@click.option("--set", "name", default="text/clinc150", help="A real set.")
+def rounds(folder: Path, name: str) -> None:
+    """The seconds of the first fit of `ask`, and of each round of ten answers after it."""
+    data, times = public.real(folder)[name], []
+
+    def answer(first, second):
+        times.append(time.perf_counter())
+        return data.classes[first] == data.classes[second]
+
+    for rows in (300, None):  # The first pass compiles.
+        times[:] = [time.perf_counter()]
+        ask(RobustClustering(metric=data.metric, random_state=0), data.X[:rows], answer, 101)
+    first, *later = np.diff(times)[::10]
+    lines = [[name, first, np.median(later), max(later), np.median(later) / first]]
+    show("Rounds", [["set", "first fit", "median round", "slowest", "median / first"], *lines])
 
 
 def true_pairs(classes, kind, rng):

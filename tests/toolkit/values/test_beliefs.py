@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from clustevo import Constraints, infer_beliefs
+from clustevo.models.beliefs import best_sharpness
 from shapes import marked
 
 
@@ -29,3 +30,14 @@ def test_the_error_rate_is_learned(flip):
     beliefs = infer_beliefs(8.0 * np.eye(3)[truth], Constraints.of(900, **pairs))
     assert beliefs.error_rate == pytest.approx(flipped.mean(), abs=0.01)
     assert np.array_equal(beliefs.suspicion > 0.5, flipped)
+
+
+def test_must_links_alone_are_not_called_wrong_for_being_many():
+    truth = np.arange(1000) % 10
+    rng = np.random.default_rng(0)
+    guesses = np.where(rng.random(1000) < 0.7, truth, rng.integers(10, size=1000))
+    hints = Constraints.of(1000, marked(truth, 2000)[0]["must_link"])
+    too_sure = 6.0 * np.eye(10)[guesses]
+    sharpness = best_sharpness(too_sure, hints)
+    assert hints.violated(guesses).mean() > 0.4
+    assert sharpness < 1 and infer_beliefs(sharpness * too_sure, hints).suspicion.max() < 0.5

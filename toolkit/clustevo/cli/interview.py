@@ -89,7 +89,7 @@ def run(
         at_first = list(answers)
         interview.ask(count, round_size)
     if answers != at_first:
-        interview.refit()  # From nothing, so that --rerun gives the same.
+        interview.fit(align_to=model)  # From nothing, so that --rerun gives the same.
         tell("\n".join(verdict(model, table).lines()))
         names = write_folder(out, model, table, force=True, reading=reading)
     tell(f"Wrote {', '.join([ANSWERS_FILE, *names])} into {out}.")

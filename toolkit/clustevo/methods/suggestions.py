@@ -11,11 +11,17 @@ from numbers import Integral
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from scipy.special import entr, expit
+from scipy.special import entr, expit, logit
 
 from clustevo.errors import InputError
-from clustevo.kit.arrays import Floats, Ints
-from clustevo.models.regions import MOST_NAMED_REGIONS, Regions, count_likely, log_odds
+from clustevo.kit.arrays import Floats, Ints, Labels
+from clustevo.models.regions import (
+    MOST_NAMED_REGIONS,
+    VOTE_LOG_ODDS,
+    Regions,
+    count_likely,
+    log_odds,
+)
 from clustevo.values.constraints import Constraints
 from clustevo.values.sample import Sample
 
@@ -23,6 +29,7 @@ Pair: TypeAlias = tuple[int, int]
 
 _NEW_SEEDS_PER_QUESTION, _LEAST_NEW_SEEDS, _ROWS_PER_SEED = 2, 20, 5
 _TEMPERING = 0.7  # One answer then leaves odds of about ten to one.
+_JOINED_SOMEWHERE = 0.5
 _ROWS_MOVED_BY_A_ROW = 3
 
 
@@ -72,14 +79,13 @@ def suggest_pairs(
     if sample is not None and len(sample) >= 2 * _ROWS_PER_SEED:
         rows = np.arange(n_rows) if rows is None else rows
         sample = sample.with_constraints(constraints.take(rows, n_rows))
-        doubts = heapq.merge(
-            _about_regions(sample, rows, n), doubts, key=lambda doubt: -doubt.worth
-        )
+        about_regions = _about_regions(sample, rows, probabilities[rows].argmax(axis=1), n)
+        doubts = heapq.merge(about_regions, doubts, key=lambda doubt: -doubt.worth)
     pairs = _in_turn(unanswered(doubt.pairs) for doubt in doubts)
     return np.array(list(itertools.islice(pairs, n)), np.int64).reshape(-1, 2)
 
 
-def _about_regions(sample: Sample, rows: Ints, n: int) -> list[_Doubt]:
+def _about_regions(sample: Sample, rows: Ints, labels: Labels, n: int) -> list[_Doubt]:
     """Whether each likely merge of regions is right, and whether the groups left belong apart.
 
     The first finds a cluster that holds two classes, the second a class in two clusters.
@@ -89,27 +95,35 @@ def _about_regions(sample: Sample, rows: Ints, n: int) -> list[_Doubt]:
     regions = Regions.around_hints(sample, n_more, np.random.default_rng(len(sample.constraints)))
     volumes, seeds, merges = regions.volumes, rows[regions.seeds], regions.merges()
 
-    def doubt(score: float, first: Ints, second: Ints) -> _Doubt:
+    sizes = np.zeros((len(seeds), labels.max() + 1))
+    np.add.at(sizes, (regions.of_row, labels), 1)
+
+    def doubts_about(score: float, first: Ints, second: Ints) -> list[_Doubt]:
         def largest_first() -> Iterator[Pair]:
             order = np.argsort(-np.outer(volumes[first], volumes[second]), axis=None, kind="stable")
-            yield from zip(
-                seeds[first[order // len(second)]], seeds[second[order % len(second)]], strict=True
-            )
+            ends = first[order // len(second)], second[order % len(second)]
+            yield from zip(seeds[ends[0]], seeds[ends[1]], strict=True)
 
         same, moved = expit(_TEMPERING * score), min(volumes[first].sum(), volumes[second].sum())
-        return _Doubt(moved * same * (1 - same), largest_first())
+        if votes := regions.votes[first][:, second].sum():
+            together = sizes[first].sum(axis=0).argmax() == sizes[second].sum(axis=0).argmax()
+            if together != (votes > 0):  # The fit goes against the answers: more will settle it.
+                return [_Doubt(moved / 4 / 2**repeat, largest_first()) for repeat in range(3)]
+        return [_Doubt(moved * same * (1 - same), largest_first())]
 
     groups, doubts = {region: np.array([region]) for region in range(len(seeds))}, []
     for step in range(count_likely(merges)):
         kept, gone = merges.groups[step]
-        doubts.append(doubt(merges.scores[step], groups[kept], groups[gone]))
+        doubts += doubts_about(merges.scores[step], groups[kept], groups[gone])
         groups[kept] = np.append(groups[kept], groups.pop(gone))
     left = list(groups.values())
     members = np.array([np.bincount(group, minlength=len(seeds)) for group in left], np.float64)
     edges, votes = (members @ sums @ members.T for sums in (regions.edges, regions.votes))
-    scores = log_odds(edges, votes, (members @ volumes)[:, None], members @ volumes)
+    # However far apart, any group may be of one class with some other.
+    least = VOTE_LOG_ODDS * votes + logit(_JOINED_SOMEWHERE / len(left)) / _TEMPERING
+    scores = log_odds(edges, votes, (members @ volumes)[:, None], members @ volumes).clip(least)
     for first, second in itertools.combinations(range(len(left)), 2):
-        doubts.append(doubt(scores[first, second], left[first], left[second]))
+        doubts += doubts_about(scores[first, second], left[first], left[second])
     return sorted(doubts, key=lambda each: -each.worth)
 
 

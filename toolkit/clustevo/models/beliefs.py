@@ -7,7 +7,7 @@ combines these observations with what the data says of each row, and learns how 
 import attrs
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from scipy.special import expit, logit
+from scipy.special import expit, logit, rel_entr
 
 from clustevo.errors import InputError
 from clustevo.kit.arrays import Floats, Ints, frozen_floats
@@ -16,10 +16,14 @@ from clustevo.values.constraints import Constraints
 
 _FIRST_ERROR_RATE = 0.1
 _LEAST_ERROR_RATE, _GREATEST_ERROR_RATE = 1e-3, 0.49
-_PRIOR_WRONG, _PRIOR_COUNT = 0.1, 5.0  # A handful of constraints is taken to be mostly right.
+_PRIOR_RATE, _PRIOR_COUNT = 0.02, 5.0  # A handful of constraints is taken to be mostly right.
 _GREATEST_LOG_ODDS = 25.0  # Beyond this, a message is lost in rounding.
 _GREATEST_SHARED_LOG_ODDS = 7.0  # Those of an ordinary mark at the least error rate.
 _SHARPNESSES = (1.0, 0.7, 0.5, 0.35, 0.2, 0.1, 0.03)
+_LEAST_STRENGTH, _GREATEST_CHANCE = 0.05, 0.8
+_PICKED_BY_KIND = 3.0  # Minus the prior log-odds that the user chose how many of each mark to give.
+_MISFIT = 0.12  # The surprise for each pair that wrong cluster sizes may cause.
+_USUAL_ERROR_RATE = 0.15  # A higher one could explain any mix of marks.
 _TINY = 1e-200
 _MAX_SWEEPS, _HEAVY_SWEEPS = 50, 8
 
@@ -66,7 +70,7 @@ def best_sharpness(log_likelihoods: Floats, constraints: Constraints) -> float:
     def score(sharpness: float) -> float:
         network = BeliefNetwork(among_named, len(named), log_likelihoods.shape[1])
         network.settle(sharpness * log_likelihoods[named])
-        prior = np.log(sharpness) - np.log(network.error_rate + 3 * _LEAST_ERROR_RATE)
+        prior = 3 * np.log(sharpness) - 2 * np.log(network.error_rate + 3 * _LEAST_ERROR_RATE)
         return float(network.loo_log_likelihoods.sum() + prior)
 
     return max(_SHARPNESSES, key=score)
@@ -89,7 +93,8 @@ class BeliefNetwork:
     ----------
     votes : The vote on each distinct link: positive for together, negative for apart.
     error_rate : The current estimate of the share of wrong constraints.
-    loo_log_likelihoods : Of each constraint given all the others, as of the last sweep.
+    loo_log_likelihoods : Of each constraint given all the others, as of the last sweep. A pair's
+        is relative to chance.
     """
 
     def __init__(self, constraints: Constraints, n_rows: int, n_clusters: int) -> None:
@@ -109,6 +114,8 @@ class BeliefNetwork:
         self._together = np.empty(len(links))
         self._labelled, self._classes = constraints.labelled_rows()
         self._label_evidence = np.ones((len(self._labelled), n_clusters))
+        self._kinds = (self.votes > 0).astype(np.intp)
+        self._strengths = np.full(2, -logit(_FIRST_ERROR_RATE))  # Of cannot-links and must-links.
         self.error_rate = _FIRST_ERROR_RATE
         self.loo_log_likelihoods = np.empty(0)
 
@@ -143,14 +150,26 @@ class BeliefNetwork:
         log_odds = self._log_odds(_GREATEST_SHARED_LOG_ODDS)
         gains = np.expm1(log_odds)
         _pass_messages(*self._arcs, gains, self._cavities, probabilities, self._together)
-        holds = np.where(self.votes > 0, self._together, 1 - self._together).clip(0, 1)
-        right, wrong = holds * expit(abs(log_odds)), (1 - holds) * expit(-abs(log_odds))
+
+        shares = np.ones(len(chances)) @ chances / len(chances)
+        chance = float(np.clip(shares @ shares, _LEAST_ERROR_RATE, _GREATEST_CHANCE))
+        together = self._together.clip(0, 1)
+        if_together, if_apart = together * (1 + gains), 1 - together
+        total = if_together + if_apart
+        wrong = np.where(self.votes > 0, if_apart, if_together) / total
+        counts, errors = (np.bincount(self._kinds, each, 2) for each in (None, wrong))
+        self._strengths, surprise = _strengths(counts, errors, chance)
+        # As in `ConstraintLikelihood`, sizes give the chance only where one kind of mark is rare.
+        seen = (if_together / total).sum() / max(len(total), 1)
+        null = seen + (chance - seen) / (1 + counts.min())
+        self.loo_log_likelihoods = np.log(total / (1 + null * gains))
+        self.loo_log_likelihoods -= min(surprise, _PICKED_BY_KIND) / max(len(total), 1)
         if len(labelled):
             labels_right, labels_wrong = self._weigh_labels(probabilities)
-            right, wrong = np.append(right, labels_right), np.append(wrong, labels_wrong)
-        self.loo_log_likelihoods = np.log(right + wrong)
-        rate = ((wrong / (right + wrong)).sum() + _PRIOR_WRONG) / (len(wrong) + _PRIOR_COUNT)
-        self.error_rate = min(max(float(rate), _LEAST_ERROR_RATE), _GREATEST_ERROR_RATE)
+            total = labels_right + labels_wrong
+            self.loo_log_likelihoods = np.append(self.loo_log_likelihoods, np.log(total))
+            wrong = np.append(wrong, labels_wrong / total)
+        self.error_rate = _error_rate(wrong.sum(), len(wrong))
 
     def _apply_heavy_links(self, probabilities: Floats) -> None:
         """A pair's weight beyond an ordinary mark's moves its own rows, and reaches no further."""
@@ -181,7 +200,7 @@ class BeliefNetwork:
 
     def _log_odds(self, greatest: float) -> Floats:
         """How much likelier each link's marks are if its rows are together than if apart."""
-        log_odds: Floats = self.votes * -logit(self.error_rate)
+        log_odds: Floats = self.votes * self._strengths[self._kinds]
         return log_odds.clip(-greatest, greatest)
 
     def _suspicion(self, probabilities: Floats) -> Floats:
@@ -194,6 +213,29 @@ class BeliefNetwork:
         posterior = expit(logit(self._together.clip(0, 1)) + self._log_odds(_GREATEST_LOG_ODDS))
         together[linked] = posterior[self._link_of_pair[linked]]
         return np.asarray(np.where(self._constraints.must, 1 - together, together).clip(0, 1))
+
+
+def _error_rate(n_wrong: float, count: float) -> float:
+    rate = (n_wrong + _PRIOR_RATE * _PRIOR_COUNT) / (count + _PRIOR_COUNT)
+    return min(max(float(rate), _LEAST_ERROR_RATE), _GREATEST_ERROR_RATE)
+
+
+def _strengths(counts: Ints, errors: Floats, chance: float) -> tuple[Floats, float]:
+    """The log-odds that a cannot-link and a must-link add, and the surprise at their counts.
+
+    Marks on random pairs share one error rate, and their counts follow from the `chance` that two
+    rows are together. If the counts are far from that, the user picked pairs by kind. Each kind
+    then has its own rate, and adds the log-odds of being right less those of chance.
+    """
+    rate = _error_rate(errors.sum(), counts.sum())
+    must = chance + min(rate, _USUAL_ERROR_RATE) * (1 - 2 * chance)
+    surprise = float(rel_entr(counts, counts.sum() * np.array([1 - must, must])).sum())
+    by_chance = logit([1 - chance, chance])
+    priors = _PRIOR_COUNT * expit(logit(_PRIOR_RATE) - by_chance)
+    own = -logit((errors + priors) / (counts + _PRIOR_COUNT)) - by_chance
+    picked = expit(surprise - _PICKED_BY_KIND - _MISFIT * counts.sum())
+    strengths = picked * own - (1 - picked) * logit(rate)
+    return strengths.clip(_LEAST_STRENGTH, _GREATEST_SHARED_LOG_ODDS), surprise
 
 
 @kernel

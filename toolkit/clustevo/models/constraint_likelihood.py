@@ -13,6 +13,7 @@ from clustevo.values.constraints import Constraints
 
 # The share of hints that say nothing about the partition. Each value is as likely beforehand.
 _NOISE_LEVELS = np.array([0.005, 0.03, 0.1, 0.2, 0.35, 0.55, 0.75, 0.9, 1.0])
+_PRIOR_SLOPE, _FEW_PAIRS = 25.0, 10.0
 
 
 @attrs.frozen(eq=False)
@@ -27,6 +28,7 @@ class ConstraintLikelihood:
     - One row of each pair is drawn anew, so that the clusters' sizes give the chance. This counts
       for 1 / (1 + r) of the whole, where r is the number of the rarer mark.
 
+    A prior adds that most pairs are right: it takes up to 25 nats, by the share that is broken.
     Partial labels are judged by the sizes, after matching classes to clusters. A weight above 1
     counts as 1: a sure pair says no more about the *other* rows than any pair does.
 
@@ -68,7 +70,7 @@ class ConstraintLikelihood:
 
         Returns
         -------
-        One log-likelihood ratio each, in nats. It is near 0 at chance, and 0 without hints.
+        One log-likelihood ratio each, in nats. At chance it is 0 or less; 0 without hints.
         """
         partitions = np.ascontiguousarray(partitions, np.int64)
         if (
@@ -100,7 +102,8 @@ class ConstraintLikelihood:
         broken = np.log(_NOISE_LEVELS)[:, None] * (must_broken + cannot_broken)
         by_size = _log_mean(met.sum(axis=2) + broken)
         weight = 1 / (1 + min(n_must, n_cannot))
-        return np.asarray((1 - weight) * by_shuffling + weight * by_size)
+        prior = -_PRIOR_SLOPE * (must_broken + cannot_broken) / (n_must + n_cannot + _FEW_PAIRS)
+        return np.asarray((1 - weight) * by_shuffling + weight * by_size + prior)
 
     def _of_labels(self, labels: Labels, shares: Floats) -> float:
         counts = np.zeros((self.classes.max() + 1, len(shares)))

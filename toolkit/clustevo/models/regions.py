@@ -20,7 +20,8 @@ from clustevo.kit.embedding import fuzzy_graph
 from clustevo.kit.neighbours import distances_between
 from clustevo.values.sample import Sample
 
-MOST_NAMED_REGIONS = 300
+MOST_NAMED_REGIONS, VOTE_LOG_ODDS = 300, 3.5
+_LEAST_LOG_ODDS = -6.0  # Two must-links join groups however far apart.
 _NEIGHBOURS, _AXES = 14, 50
 _SMOOTHING_STEPS = 2
 _SEEDING_TRIALS, _LLOYD_STEPS = 4, 6
@@ -148,7 +149,7 @@ def log_odds(edges: Floats, votes: Floats, first: Floats, second: Floats) -> Flo
     """
     smaller, larger = np.minimum(first, second), np.maximum(first, second)
     geometry = np.log(edges) - 1.7 * np.log(smaller) - 0.2 * np.log(larger) + 0.5
-    return np.asarray(geometry + 3.5 * votes)
+    return np.asarray(np.logaddexp(geometry, _LEAST_LOG_ODDS) + VOTE_LOG_ODDS * votes)
 
 
 def _more_seeds(points: Floats, fixed: Ints, count: int, rng: Generator) -> Ints:

@@ -106,15 +106,14 @@ class Criteria:
 
         Returns
         -------
-        Them, with `constraints` at a weight of 1.
+        Them, with `constraints` at a weight of 1, or of 2 for k.
         """
+        hints = {"constraints": 2 if for_k else 1}
         if mixed:
-            return cls((_MIXED_K_SCORE if for_k else _MIXED_WEIGHTING) | {"constraints": 1})
+            return cls((_MIXED_K_SCORE if for_k else _MIXED_WEIGHTING) | hints)
         if wide:
-            return cls((_WIDE_K_SCORE if for_k else _WIDE_WEIGHTING) | {"constraints": 1})
-        return cls(
-            (_K_SCORE if for_k else _WEIGHTING) | {"constraints": 1}, _FINER if for_k else {}
-        )
+            return cls((_WIDE_K_SCORE if for_k else _WIDE_WEIGHTING) | hints)
+        return cls((_K_SCORE if for_k else _WEIGHTING) | hints, _FINER if for_k else {})
 
     def with_weights(self, changes: Mapping[Any, float]) -> Self:
         """These criteria with some weights changed or added. A weight of 0 switches one off."""

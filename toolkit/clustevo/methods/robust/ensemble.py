@@ -23,6 +23,8 @@ from clustevo.values.sample import Sample
 FIRST_COPIES = 4
 """The copies that decide between numbers of clusters, and which sources go on."""
 
+_HINTED_COPIES = 3
+
 UNPERTURBED = -1
 """The number of the copy that is the sample itself."""
 
@@ -95,7 +97,7 @@ def add_copies(
     members, numbers = dict(members), range(min(n_copies, len(plan.config.perturbers)))
     waiting = defaultdict(list)
     for source in sources:
-        most = FIRST_COPIES if source.clusterer in plan.config.added_for_hints else len(numbers)
+        most = _HINTED_COPIES if source.clusterer in plan.config.added_for_hints else len(numbers)
         waiting[tuple(n for n in numbers[:most] if n not in members[source].copies)].append(source)
     for missing, group in waiting.items():
         for source, copies in _run(plan, group, missing, stage).items():

@@ -15,6 +15,7 @@ from clustevo.kit.arrays import ABSENT, Floats, Ints, Labels
 from clustevo.kit.neighbours import nearest as nearest_points
 from clustevo.methods.representations import Represented
 from clustevo.methods.robust.assign import Assignment
+from clustevo.methods.robust.members import Source
 from clustevo.models.beliefs import best_sharpness, infer_beliefs
 from clustevo.models.regions import MOST_NAMED_REGIONS, Regions, count_likely
 from clustevo.values.constraints import Constraints
@@ -25,6 +26,9 @@ WITH_CONSTRAINTS = ("constrained-spectral", "constrained-linkage")
 
 _HINTED_SHARE = 0.75  # Of the representatives, at most.
 _HINTS_PER_CLUSTER, _HINTS_PER_SEED = 4, 0.7
+# In nats: what these gain merely by being fitted to the hints, and a lead that decides nothing.
+_OPTIMISM, _INSIGNIFICANT = {"constrained-spectral": 12.0, "constrained-linkage": 2.0}, 3.0
+_DOUBLING_DEFICIT, _GREATEST_FACTOR = 4.0, 5.0
 _KEPT_IN_A_COPY = 0.85
 _RESIDUAL_DOUBT = 0.02  # Even a unanimous ensemble is sometimes wrong, so hints can overrule it.
 _NEAREST_IN_CLUSTER, _MOST_REMOTE = 4, 15
@@ -70,6 +74,21 @@ def has_hints_enough(clusterer: str, sample: Sample, n_clusters: int) -> bool:
         return regions is not None and len(regions[0].seeds) >= n_clusters
     hints = sample.constraints
     return len(hints) + len(hints.labelled_rows()[0]) >= _HINTS_PER_CLUSTER * n_clusters
+
+
+def significant(ratios: Mapping[Source, float]) -> dict[Source, float]:
+    """The hints' log-likelihood ratios, without the leads that luck or overfitting would give.
+
+    A deficit beyond those counts the more the larger it is. The other criteria say what stands out
+    in the data, which may not be what the user wants, so clear hints must overrule them.
+    """
+    fair = {source: ratio - _OPTIMISM.get(source.clusterer, 0) for source, ratio in ratios.items()}
+    enough = max(fair.values(), default=0.0) - _INSIGNIFICANT
+    deficits = {source: max(enough - ratio, 0) for source, ratio in fair.items()}
+    return {
+        source: enough - deficit * min(1 + deficit / _DOUBLING_DEFICIT, _GREATEST_FACTOR)
+        for source, deficit in deficits.items()
+    }
 
 
 def hinted_counts(representations: Mapping[str, Represented]) -> set[int]:

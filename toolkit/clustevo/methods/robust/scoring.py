@@ -10,6 +10,7 @@ import numpy as np
 
 from clustevo.kit.arrays import Floats, Labels
 from clustevo.methods.representations import Represented
+from clustevo.methods.robust.hints import WITH_CONSTRAINTS, significant
 from clustevo.methods.robust.members import Members, Source
 from clustevo.protocols.components import Objective
 from clustevo.registry.guards import GuardedFitness
@@ -120,6 +121,10 @@ def finer_parts(parts: Mapping[Source, Parts], part: str) -> dict[Source, float]
 def _totals(
     parts: Mapping[Source, Parts], scorer: Scorer, priors: Mapping[str, float]
 ) -> dict[Source, float]:
+    hints = significant(
+        {s: each["constraints"] for s, each in parts.items() if "constraints" in each}
+    )
+    parts = {s: each | {"constraints": hints.get(s, 0.0)} for s, each in parts.items()}
     totals = {
         source: priors[source.representation]
         + sum(weight * found.get(part, 0.0) for part, weight in scorer.weights.items())
@@ -149,6 +154,8 @@ def _compared(
     """The parts that compare a partition with other clusterers' at its k, or with its copies'."""
     runs = members[source]
     peers = [other for other in members if other.n_clusters == source.n_clusters]
+    # Those fitted to the hints vouch for nobody, so hints change a score only by their own part.
+    peers = [other for other in peers if other.clusterer not in WITH_CONSTRAINTS] or peers
     others = [other for other in peers if other.clusterer != source.clusterer] or peers
     ensemble = Ensemble(np.array([members[other].labels for other in others]))
     evidence = attrs.evolve(Evidence.of(sample), ensemble=ensemble, replicates=runs.replicates)

@@ -4,15 +4,17 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import attrs
+
 from clustevo.methods.robust.ensemble import FIRST_COPIES, EnsemblePlan, add_copies, build_ensemble
-from clustevo.methods.robust.hints import hinted_counts
+from clustevo.methods.robust.hints import hinted_counts, significant
 from clustevo.methods.robust.members import Members, Source
 from clustevo.methods.robust.repeats import first_duplicate
 from clustevo.methods.robust.scoring import ScoredEnsemble, score_members
 
 _LEADING_COUNTS, _LEADING_SOURCES = 4, 12
-_REFINED_COUNTS = 2
-_LUCKY_HINTS = 3.0  # The log-likelihood that one of many partitions may gain by chance.
+_REFINED_COUNTS = _HINTED_COUNTS = 2
+_LUCKY_HINTS = 1.0  # What the best of many partitions may gain by chance, beyond a lead in nats.
 _STAGE = "choosing the number of clusters"
 
 
@@ -41,14 +43,21 @@ def select_k(plan: EnsemblePlan, structure: float, known: ScoredEnsemble) -> Cou
     if plan.config.k_score.finer and splits[-1] < len(sample):
         waiting = [*waiting, splits[-1] + 1]
     tried = {source.n_clusters for source in scan.members}
-    waiting = sorted({*waiting, *hinted_counts(plan.representations).intersection(splits)} - tried)
+    proposed = hinted_counts(plan.representations).intersection(splits)
+    waiting = sorted({*waiting, *proposed} - tried)
     while waiting:
         scan = _with_sources(plan, scan, _quick_sources(plan, waiting))
         tried |= set(waiting)
         waiting = _between(_leading(scan, splits)[:_REFINED_COUNTS], tried, splits)
     leading = _leading(scan, splits)[:_LEADING_COUNTS]
-    leading = sorted({*leading, *hinted_counts(plan.representations).intersection(splits)})
-    scan = _with_sources(plan, scan, [s for s in plan.sources(leading) if s not in scan.members])
+    leading += _leading(_without_hints(plan, scan), splits)[:_HINTED_COUNTS]
+    wanted = [
+        source
+        for source in plan.sources(sorted({*leading, *proposed}))
+        if source.clusterer not in plan.config.added_for_hints
+        or source.n_clusters in {*leading[:_HINTED_COUNTS], *proposed}
+    ]
+    scan = _with_sources(plan, scan, [source for source in wanted if source not in scan.members])
     scan = _with_copies(plan, scan, splits)
 
     k_scores = {s.n_clusters: scan.scores[s] for s in scan.ranked[::-1] if s.n_clusters in splits}
@@ -62,8 +71,10 @@ def select_k(plan: EnsemblePlan, structure: float, known: ScoredEnsemble) -> Cou
 
 def hinted_margin(scored: ScoredEnsemble) -> float:
     """Positive if some partition meets the hints better than one of many might by chance."""
-    gains = (parts.get("constraints", -math.inf) for parts in scored.parts.values())
-    return max(gains, default=-math.inf) - _LUCKY_HINTS
+    ratios = {
+        s: parts["constraints"] for s, parts in scored.parts.items() if "constraints" in parts
+    }
+    return max(significant(ratios).values(), default=-math.inf) - _LUCKY_HINTS
 
 
 def _quick_sources(plan: EnsemblePlan, counts: Iterable[int]) -> list[Source]:
@@ -84,7 +95,8 @@ def _with_sources(
     for source, runs in build_ensemble(plan, sources, _STAGE, required=not members).items():
         members.setdefault(source._replace(n_clusters=int(runs.labels.max()) + 1), runs)
     members = {source: runs for source, runs in members.items() if source.n_clusters > 1}
-    counts = {source.n_clusters for source in members if source not in scan.members}
+    new = [source for source in members if source not in scan.members]
+    counts = {s.n_clusters for s in new if s.clusterer not in plan.config.added_for_hints}
     changed = [source for source in members if source.n_clusters in counts]
     return score_members(members, plan.representations, plan.config.k_score, scan.parts, changed)
 
@@ -100,6 +112,13 @@ def _with_copies(plan: EnsemblePlan, scan: ScoredEnsemble, counts: list[int]) ->
         scan = score_members(members, plan.representations, plan.config.k_score, scan.parts, batch)
         measured.update(batch)
     return scan
+
+
+def _without_hints(plan: EnsemblePlan, scan: ScoredEnsemble) -> ScoredEnsemble:
+    """The scan as the other criteria alone rank it."""
+    scorer = plan.config.k_score
+    blind = attrs.evolve(scorer, weights={**scorer.weights, "constraints": 0.0})
+    return score_members(scan.members, plan.representations, blind, scan.parts)
 
 
 def _leading(scan: ScoredEnsemble, counts: list[int]) -> list[int]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from scipy.special import rel_entr, softmax
+from scipy.special import softmax
 
 from clustevo import BeliefNetwork, Mixture, NeighbourVote, Sample, infer_beliefs
 from clustevo.kit.arrays import Floats, Ints, Labels
@@ -34,7 +34,6 @@ _BLEND_SWEEPS = 25
 _HEAD_START = 2.0  # For the first shape, which stands until the constraints speak against it.
 _DATA_WEIGHT = 10.0  # Rows' worth of data that help to choose among one shape's starts.
 _COORDINATE_PENALTY = 0.25  # For each coordinate of a mean that constraints can drag about.
-_PICKED_PAIRS_PENALTY = 3.0
 _NEIGHBOUR_PENALTY = 1.0
 _GUIDED_PENALTY = 15.0  # Those partitions have seen the constraints that judge them.
 _VOTE_TEMPERATURE = 4.0
@@ -101,28 +100,14 @@ def _matched(probabilities: Floats, reference: Floats) -> Floats:
 
 def _settled(log_likelihoods: Floats, sample: Sample) -> float:
     network = BeliefNetwork(sample.constraints, *log_likelihoods.shape)
-    return _loo_log_likelihood(network, network.settle(log_likelihoods).probabilities, sample)
+    network.settle(log_likelihoods)
+    return float(network.loo_log_likelihoods.sum())
 
 
 def _score(run: Run, sample: Sample) -> float:
-    score = _loo_log_likelihood(run.network, run.probabilities, sample)
+    score = float(run.network.loo_log_likelihoods.sum())
     if run.shape == SHAPES[0]:
         score += _HEAD_START
     if run.shape.sharpness < 1:
         score -= _COORDINATE_PENALTY * (run.probabilities.shape[1] - 1) * sample.X.shape[1]
     return score
-
-
-def _loo_log_likelihood(network: BeliefNetwork, probabilities: Floats, sample: Sample) -> float:
-    """The log-probability of each constraint given the others, summed.
-
-    If pairs were drawn at random, the share of must-links tells of the clusters' sizes. But people
-    also pick pairs by kind, and one huge cluster must not win for predicting only must-links. So
-    the cost of the wrong share of must-links is capped.
-    """
-    n_must = (network.votes > 0).sum()
-    observed = np.array([n_must, len(network.votes) - n_must])
-    together = (probabilities.mean(axis=0) ** 2).sum()
-    must = network.error_rate + (1 - 2 * network.error_rate) * together
-    surprise = rel_entr(observed, observed.sum() * np.array([must, 1 - must])).sum()
-    return float(network.loo_log_likelihoods.sum() + max(surprise - _PICKED_PAIRS_PENALTY, 0))
