@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 from sklearn.datasets import load_iris, make_circles, make_moons
 
-from benchmarks import noise
+from benchmarks import generated, noise
 from clustevo.kit.centres import kmeans
 from clustevo.methods.robust.repeats import thin_repeats
 from clustevo.methods.robust.splits import join_pieces
@@ -44,6 +44,10 @@ STRUCTURED = {
     "skewed blobs": lambda rng: np.exp(blobs(300)[0] / 2),
     "wide blobs": lambda rng: blobs(90, 300)[0],
     "answers": answers,
+    "blurred windings": lambda rng: (
+        generated.generated([18], [generated.windings])["windings/18"].X
+    ),
+    "dozens, wide": lambda rng: generated.generated([22], [generated.many_wide])["many_wide/22"].X,
     "categories": categories,
 }
 

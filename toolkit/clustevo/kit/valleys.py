@@ -16,8 +16,10 @@ from clustevo.kit.trees import spanning_tree
 _COUNTS = (2, 3, 4, 6, 9, 16)
 _ROWS_PER_CELL = 5
 _LEAST_ROWS = 3
+_ICA_STEPS = 20
 # Windows on the line from one mean, at 0, to another, at 1: their middles and half-widths.
 _MIDDLES, _HALF_WIDTHS, _PEAK = (0.38, 0.5, 0.62), (0.05, 0.12, 0.22), 0.22
+_SLIGHT_RISE = 0.02
 _SHALLOW = 0.9  # A valley with this share of the peaks' density is none, however many rows show it.
 _PROBES, _CIRCLE, _STRAND_PROBES = 300, 24, 1_000
 
@@ -63,17 +65,19 @@ def valley_in_columns(X: Floats) -> float:
     return max(_valley(each) for each in places)
 
 
-def independent_components(X: Floats) -> Floats:
+def independent_components(X: Floats, *, orthogonal: bool = True) -> Floats:
     """Uncorrelated columns turned to directions that are far from normal (Hyvärinen, 1999).
 
-    Each direction starts from an axis of the fourth moments, and moves on its own.
+    This is FastICA, started from the axes of the fourth moments. Unless they must stay
+    `orthogonal`, each direction finds its own best.
     """
     white = X / X.std(axis=0)
     axes = np.linalg.eigh((white * (white**2).sum(axis=1, keepdims=True)).T @ white)[1]
-    for _ in range(15):
+    for _ in range(_ICA_STEPS):
         squashed = np.tanh(white @ axes)
         axes = white.T @ squashed / len(X) - axes * (1 - squashed**2).mean(axis=0)
-        axes /= np.linalg.norm(axes, axis=0)
+        left, _, right = np.linalg.svd(axes)
+        axes = left @ right if orthogonal else axes / np.linalg.norm(axes, axis=0)
     return np.asarray(white @ axes)
 
 
@@ -99,7 +103,8 @@ def strands(X: Floats) -> float:
     distances = nearest(X[:_STRAND_PROBES], X, ranks[-1] + 1).distances[:, ranks].clip(1e-9)
     thinness = np.diff(np.log(distances).mean(axis=0)) / np.diff(digamma(ranks))  # 1 / dimension.
     further = np.minimum.accumulate(thinness[::-1])[::-1].clip(1 / 2)
-    return float(((thinness[:-1] - further[1:]).max() - 0.01) * 1.5 * len(distances) ** 0.5)
+    rise = (thinness[:-1] / further[1:]).max() - 1 - _SLIGHT_RISE
+    return float(rise * 0.75 * len(distances) ** 0.5)
 
 
 @kernel

@@ -17,10 +17,10 @@ from clustevo.kit.arrays import Bools, Floats, dense
 from clustevo.kit.dependence import Dependence
 from clustevo.kit.discrete import MOST_VARIABLES, is_few_valued, jittered
 from clustevo.kit.margins import bell_shaped, normal_scores, straightened
-from clustevo.kit.neighbours import nearest
 from clustevo.kit.projection import principal_components
 from clustevo.methods.data import Data
 from clustevo.methods.representations import Represented
+from clustevo.methods.robust.clumping import clumping_margin
 from clustevo.methods.robust.repeats import thin_repeats
 from clustevo.models.scaling import WIDE_COLUMNS
 
@@ -28,7 +28,7 @@ _LEAST_ROWS, _ROWS_FOR_CLUMPING, _ROWS_FOR_STRANDS = 6, 50, 100
 _ROWS_FOR_BELLS = range(15, 250)
 _CELLS, _FEWEST_DRAWN = 300_000, 700  # Of wide data, a draw of rows is tested.
 _VALLEY_ROWS, _CLUMPING_ROWS = 2_000, 1_000
-_COMPONENTS, _MANY_COMPONENTS = 10, 30
+_COMPONENTS = 10
 _UNLIKE_SPREADS = 2.0
 _HEAP = 0.04
 _ANSWERS_PER_TOTAL = 8  # With fewer, a further total shows the gaps of single answers.
@@ -37,7 +37,6 @@ _ANSWERS_PER_TOTAL = 8  # With fewer, a further total shows the gaps of single a
 _VALLEY = 2.75
 _VALLEY_IN_COLUMN, _VALLEY_IN_TOTAL = 3.6, 3.1
 _ISOLATION = _STRANDS = 3.0
-_CLUMPING = 0.7
 _ASSOCIATION = 0.3
 
 
@@ -86,17 +85,13 @@ def signs_of_structure(X: Floats, rng: Generator) -> Iterator[tuple[str, float]]
         leading = np.ascontiguousarray(components[:, : np.clip(n_rows // 15, 2, 5)])
         for k, valley, gain in valleys.valleys_between_cells(leading, rng):
             yield "valley", valley - _valley_bar(n_rows, leading.shape[1], k, gain)
-        turned = valleys.independent_components(components[:, : max(n_rows // 20, 2)])
+        turned = valleys.independent_components(
+            components[:, : max(n_rows // 20, 2)], orthogonal=False
+        )
         yield "direction", valleys.valley_in_columns(turned) - _VALLEY_IN_COLUMN
         if n_columns > 1 and n_rows >= _ROWS_FOR_CLUMPING:
-            scores = normal_scores(bells[:_CLUMPING_ROWS], rng) * unit
-            axes = principal_components(scores, _MANY_COMPONENTS)
-            yield (
-                "clumping",
-                4 * (_clumping(axes[:, : min(n_rows // 10, _COMPONENTS)], rng) - _CLUMPING),
-            )
-            if axes.shape[1] == _MANY_COMPONENTS <= n_rows // 20:  # Dozens of clusters need more.
-                yield "clumping", 4 * (_clumping(axes, rng) - _CLUMPING)
+            rows = slice(_CLUMPING_ROWS)
+            yield "clumping", clumping_margin(bells[rows], plain[rows], unit, rng)
     if (n_few := int((~measured).sum())) > 1:
         totals = bell_shaped(_totals(X, bells, measured, rng))[:_VALLEY_ROWS]
         for count in range(min(totals.shape[1], 1 + n_few // _ANSWERS_PER_TOTAL)):
@@ -166,26 +161,6 @@ def _has_heap(column: Floats) -> bool:
     beside = np.pad(counts, 1, "reflect")
     excess = counts - beside[:-2] - beside[2:]
     return bool(((excess > 2 * np.sqrt(counts)) & (counts > _HEAP * len(column))).any())
-
-
-def _clumping(components: Floats, rng: Generator) -> float:
-    """How much less room rows have than Gaussian ones, as the log of a ratio of volumes.
-
-    On normal scores, whitened, Gaussian rows are the reference with the data's own margins and
-    correlations, as in UNPaC (Helgeson, Vock and Bair, 2021). Only the rows' directions count,
-    so that heavy tails do not.
-    """
-    draws = (rng.normal(size=components.shape) for _ in range(2))
-    reference = np.mean(
-        [_log_spacing(principal_components(each, _MANY_COMPONENTS)) for each in draws]
-    )
-    return float((reference - _log_spacing(components)) * (components.shape[1] - 1))
-
-
-def _log_spacing(components: Floats) -> float:
-    white = components / components.std(axis=0)
-    directions = white / np.linalg.norm(white, axis=1, keepdims=True).clip(1e-300)
-    return float(np.log(nearest(directions, directions, 4).distances[:, 1:].clip(1e-3)).mean())
 
 
 def structure_of(data: Data, representations: Mapping[str, Represented], seed: int) -> float:
