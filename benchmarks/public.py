@@ -22,6 +22,11 @@ class RealSet(NamedTuple):
     classes: np.ndarray
     metric: str
 
+    @classmethod
+    def of(cls, dataset: Dataset) -> "RealSet":
+        """Rows that are not scored have the class −1."""
+        return cls(dataset.X, dataset.classes(), "euclidean")
+
     @property
     def n_classes(self) -> int:
         return int(self.classes.max()) + 1

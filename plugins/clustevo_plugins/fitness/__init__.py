@@ -19,6 +19,7 @@ def register_fitness_functions(register: Register) -> None:
     register("shape", f"{__name__}.cuts:Shape")
     register("valley", f"{__name__}.gaps:Valley")
     register("isolation", f"{__name__}.gaps:Isolation")
+    register("separation", f"{__name__}.gaps:Separation")
     register("gaussian-gain", f"{__name__}.gaussian_gain:GaussianGain")
     register("balance", f"{__name__}.sizes:Balance")
     register("parsimony", f"{__name__}.sizes:Parsimony")

@@ -1,11 +1,9 @@
 """Criteria of the space between clusters. Each counts every cluster alike, large or small."""
 
-import math
-
 import attrs
 import numpy as np
 
-from clustevo import Evidence, Objective
+from clustevo import Evidence, Objective, Sample
 from clustevo.kit import fields
 from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo.kit.compiled import kernel
@@ -16,24 +14,21 @@ from clustevo_plugins.fitness.criterion import criterion, smaller_sides
 class Valley:
     """Minus how much sparser the borders are than the clusters, from −1 to 1.
 
-    For each cluster it takes the mean log mutual reachability of the edges that leave it, less the
-    mean log spacing of its rows. The merit is the tanh of the mean of these.
+    A cluster's depth is the log of the least mutual reachability of an edge that leaves it, less
+    the mean log spacing of its rows. The merit is the mean tanh of the depths.
     """
 
-    n_neighbours: int = fields.integer(10, low=3)
+    n_neighbours: int = fields.integer(10, low=1)
 
     def bind(self, evidence: Evidence) -> Objective:
         sample = evidence.need_sample("valley")
         tails, heads, lengths = sample.graph(self.n_neighbours)
-        spacing = np.log(sample.spacing(self.n_neighbours - 2))
+        spacing = np.log(sample.spacing(self.n_neighbours))
         reach = np.maximum(np.log(lengths), np.maximum(spacing[tails], spacing[heads]))
 
         def merit(labels: Labels) -> float:
-            sizes = np.bincount(labels)
-            borders = np.zeros((2, len(sizes)))
-            _sum_borders(labels, tails, heads, reach, borders)
-            depths = borders[1] / borders[0] - np.bincount(labels, spacing) / sizes
-            return math.tanh(depths.mean())
+            inside = np.bincount(labels, spacing) / np.bincount(labels)
+            return float(np.tanh(_shortest_exits(labels, tails, heads, reach) - inside).mean())
 
         return criterion(merit, len(sample))
 
@@ -50,28 +45,61 @@ class Isolation:
 
     def bind(self, evidence: Evidence) -> Objective:
         sample = evidence.need_sample("isolation")
-        edges, lengths = sample.spanning_tree
-        lengths = np.log(lengths.clip(sample.resolution))
+        tails, heads, lengths = _log_tree(sample)
 
         def merit(labels: Labels) -> float:
-            sizes, (here, there) = np.bincount(labels), labels[edges.T]
-            inside = here == there
-            widest, narrowest = np.full(len(sizes), -np.inf), np.full(len(sizes), np.inf)
-            np.maximum.at(widest, here[inside], lengths[inside])
-            for ends in (here, there):
-                np.minimum.at(narrowest, ends[~inside], lengths[~inside])
-            whole = np.bincount(here[inside], minlength=len(sizes)) == sizes - 1
-            gaps = ((narrowest - widest) / self.clear_gap).clip(0, 1)
-            return float((gaps * whole * (1 - 1 / np.sqrt(smaller_sides(labels)))).mean())
+            sizes, inside = np.bincount(labels), labels[tails] == labels[heads]
+            owners, widest = labels[tails][inside], np.full(len(sizes), -np.inf)
+            np.maximum.at(widest, owners, lengths[inside])
+            whole = np.bincount(owners, minlength=len(sizes)) == sizes - 1
+            gaps = (_shortest_exits(labels, tails, heads, lengths) - widest) / self.clear_gap
+            return _mean_by_size(gaps.clip(0, 1) * whole, labels)
 
         return criterion(merit, len(sample))
 
 
+@attrs.frozen
+class Separation:
+    """Minus how much wider each cluster's narrowest gap is than a usual step within it.
+
+    It is the mean tanh of the log ratio, over edges of the minimum spanning tree. A cluster of s
+    rows counts 1 − 1/√s. Unlike `isolation`, it bears a few wide steps inside.
+    """
+
+    def bind(self, evidence: Evidence) -> Objective:
+        sample = evidence.need_sample("separation")
+        tails, heads, lengths = _log_tree(sample)
+
+        def merit(labels: Labels) -> float:
+            inside = labels[tails] == labels[heads]
+            owners, exits = labels[tails][inside], _shortest_exits(labels, tails, heads, lengths)
+            n_steps = np.bincount(owners, minlength=len(exits))
+            usual = np.bincount(owners, lengths[inside], len(exits)) / n_steps.clip(1)
+            return _mean_by_size(np.tanh(exits - usual) * (n_steps > 0), labels)
+
+        return criterion(merit, len(sample))
+
+
+def _log_tree(sample: Sample) -> tuple[Ints, Ints, Floats]:
+    edges, lengths = sample.spanning_tree
+    return edges[:, 0].copy(), edges[:, 1].copy(), np.log(lengths.clip(sample.resolution))
+
+
+def _mean_by_size(merits: Floats, labels: Labels) -> float:
+    return float((merits * (1 - 1 / np.sqrt(smaller_sides(labels)))).mean())
+
+
+def _shortest_exits(labels: Labels, tails: Ints, heads: Ints, lengths: Floats) -> Floats:
+    """For each cluster, the shortest of the edges that leave it."""
+    exits = np.full(labels.max() + 1, np.inf)
+    _lower_exits(labels, tails, heads, lengths, exits)
+    return exits
+
+
 @kernel
-def _sum_borders(labels: Labels, tails: Ints, heads: Ints, reach: Floats, borders: Floats) -> None:
+def _lower_exits(labels: Labels, tails: Ints, heads: Ints, lengths: Floats, exits: Floats) -> None:
     for edge in range(len(tails)):
         here, there = labels[np.uint64(tails[edge])], labels[np.uint64(heads[edge])]
         if here != there:
-            for cluster in (here, there):
-                borders[0, cluster] += 1
-                borders[1, cluster] += reach[edge]
+            exits[here] = min(exits[here], lengths[edge])
+            exits[there] = min(exits[there], lengths[edge])

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeVar
 
@@ -14,6 +15,7 @@ Key = TypeVar("Key")
 Result = TypeVar("Result")
 
 _CONNECTION_SECONDS = 10
+_MOST_THREADS = 8  # A stage seldom has more tasks of any length.
 
 _thread_pools = functools.cache(ThreadpoolController)  # Finding the libraries takes a while.
 
@@ -31,10 +33,31 @@ def in_parallel(
         from clustevo.methods.remote import on_dask
 
         return on_dask(client, function, tasks)
+    if isinstance(backend, joblib.parallel.ThreadingBackend) and (options.get("n_jobs") or 1) != 1:
+        return _on_threads(function, tasks, backend.effective_n_jobs(options["n_jobs"]))
     return_as = "generator_unordered" if backend.supports_return_generator else "list"
     calls = [joblib.delayed(_keyed)(key, function, *task) for key, task in tasks.items()]
     results: Iterable[tuple[Key, Result]] = joblib.Parallel(return_as=return_as, **options)(calls)
     return iter(results)
+
+
+def _on_threads(
+    function: Callable[..., Result], tasks: Mapping[Key, tuple[Any, ...]], n_threads: int
+) -> Iterator[tuple[Key, Result]]:
+    # joblib polls for results every 10 ms, which is as long as many tasks take.
+    pool = ThreadPoolExecutor(n_threads)
+    try:
+        futures = [pool.submit(_keyed, key, function, *task) for key, task in tasks.items()]
+        yield from (future.result() for future in as_completed(futures))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def usual_threads() -> int:
+    """As many as joblib is set to or else BLAS may use: every core, unless something limits it."""
+    pools = _thread_pools().select(user_api="blas").info()
+    allowed = min([joblib.cpu_count(), _MOST_THREADS, *(pool["num_threads"] for pool in pools)])
+    return int(joblib.parallel.get_active_backend()[1] or allowed)
 
 
 def _keyed(key: Key, function: Callable[..., Result], *arguments: Any) -> tuple[Key, Result]:

@@ -14,11 +14,13 @@ from clustevo.values.tags import tagged
 _WEIGHTING = {
     "reproducibility": 8,
     "ari": 6,
-    "valley": 9,
-    "isolation": 13,
-    "gaussian-gain": 6,
-    "shape": 4,
-    "balance": 3,
+    "agreement": 6,
+    "valley": 12,
+    "isolation": 17,
+    "separation": 6,
+    "gaussian-gain": 8,
+    "shape": 9,
+    "balance": 7,
 }
 _K_SCORE = {
     "stability": 15,

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
-from joblib import Parallel, delayed
 from numpy.random import Generator
 from scipy import sparse
 
@@ -18,6 +17,7 @@ from clustevo.kit.arrays import Floats, Ints, Labels, Singles
 from clustevo.kit.communities import Network, moved
 from clustevo.kit.embedding import fuzzy_graph
 from clustevo.methods.data import Data
+from clustevo.methods.parallel import in_parallel
 from clustevo.methods.progress import Progress
 from clustevo.methods.representations import Represented, in_blocks, is_wide
 from clustevo.models.landmarks import Located, NeighbourIndex
@@ -67,8 +67,8 @@ def use_every_row(
     sample = represented.sample
 
     def apply(function: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterable[Any]:
-        done: list[Any] = Parallel(n_jobs, require="sharedmem")(map(delayed(function), tasks))
-        return done
+        calls = {index: (task,) for index, task in enumerate(tasks)}
+        return list(in_parallel(function, calls, n_jobs=n_jobs, require="sharedmem"))
 
     report(_STAGE, 0, 3)
     points, located = _place(X, represented, apply)

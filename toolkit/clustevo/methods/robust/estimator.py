@@ -16,7 +16,7 @@ from clustevo.methods.base import ClusteringEstimator
 from clustevo.methods.consensus import cluster_stability
 from clustevo.methods.data import Data
 from clustevo.methods.inputs import generator
-from clustevo.methods.parallel import one_blas_thread
+from clustevo.methods.parallel import one_blas_thread, usual_threads
 from clustevo.methods.progress import Progress, silent
 from clustevo.methods.representations import is_wide
 from clustevo.methods.robust.assign import Assignment, assign_remaining
@@ -35,6 +35,8 @@ from clustevo.methods.suggestions import suggest_pairs
 from clustevo.protocols.consensus import Combination
 from clustevo.values.ranking import Level
 from clustevo.values.sample import Sample
+
+_THREADED_ROWS = 1_000
 
 
 class RobustClustering(ClusteringEstimator):
@@ -76,7 +78,8 @@ class RobustClustering(ClusteringEstimator):
     random_state : int, generator or None, default=None
         The source of all randomness.
     n_jobs : int or None, default=None
-        Threads; −1 for every core. The result does not depend on it.
+        Threads; −1 for every core. None is as many as BLAS may use, or one with components of your
+        own. The result does not depend on it.
 
     Attributes
     ----------
@@ -245,6 +248,8 @@ class RobustClustering(ClusteringEstimator):
 
     def _config(self, data: Data) -> RobustConfig:
         settings = self.get_params(deep=False)
+        if self.n_jobs is None and self._has_default_parts() and len(data) >= _THREADED_ROWS:
+            settings["n_jobs"] = usual_threads()
         config = RobustConfig.of(
             settings, wide=is_wide(data), mixed=data.profile.mixed, hinted=bool(data.constraints)
         )
@@ -252,7 +257,7 @@ class RobustClustering(ClusteringEstimator):
         return config
 
     def _has_default_parts(self) -> bool:
-        """Of these alone it is known which use the hints."""
+        """Of these alone it is known which use the hints, and that threads can share them."""
         scorers = self.weighting, self.k_score
         chosen = self.clusterers is not None or self.perturbers is not None
         return not chosen and all(isinstance(each, str) and each == "evidence" for each in scorers)

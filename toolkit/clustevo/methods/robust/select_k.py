@@ -46,7 +46,7 @@ def select_k(plan: EnsemblePlan, structure: float, known: ScoredEnsemble) -> Cou
     proposed = hinted_counts(plan.representations).intersection(splits)
     waiting = sorted({*waiting, *proposed} - tried)
     while waiting:
-        scan = _with_sources(plan, scan, _quick_sources(plan, waiting))
+        scan = _with_sources(plan, scan, quick_sources(plan, waiting))
         tried |= set(waiting)
         waiting = _between(_leading(scan, splits)[:_REFINED_COUNTS], tried, splits)
     leading = _leading(scan, splits)[:_LEADING_COUNTS]
@@ -77,7 +77,7 @@ def hinted_margin(scored: ScoredEnsemble) -> float:
     return max(significant(ratios).values(), default=-math.inf) - _LUCKY_HINTS
 
 
-def _quick_sources(plan: EnsemblePlan, counts: Iterable[int]) -> list[Source]:
+def quick_sources(plan: EnsemblePlan, counts: Iterable[int]) -> list[Source]:
     """The sources within their clusterers' `scan_limit`, or all where fewer than two are."""
     limits = {each.name: each.traits.scan_limit for each in plan.config.clusterers}
     sources = []
