@@ -12,7 +12,7 @@ from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo.kit.centres import cluster_means, kmeans, lloyd
 from clustevo_plugins.clusterers.linkage import Ward
 
-_MANY_CLUSTERS, _VERY_MANY_CLUSTERS = 7, 50
+_MANY_CLUSTERS, _MANY_COORDINATES = 7, 600
 _WARD_ROWS = 200
 _WARD_ROWS_PER_CLUSTER = 10
 _MANY_WARD_ROWS, _LEAST_ROWS_PER_CLUSTER = 1_000, 4
@@ -24,15 +24,15 @@ class KMeans:
     """Lloyd's k-means, for round clusters of similar spread.
 
     It keeps the best of `n_starts` greedy k-means++ starts. For many clusters it adds one from
-    Ward's linkage of a few rows, which rarely misses any. From 50 clusters, and for a range of k,
-    it uses that start alone.
+    Ward's linkage of a few rows, which rarely misses any. For a range of k, and where the
+    centres have 600 coordinates in all, it uses that start alone.
     """
 
     n_starts: int = fields.integer(3, low=1)
 
     def cluster(self, sample: Sample, n_clusters: int, rng: Generator) -> Labels:
         runs = []
-        if n_clusters < _VERY_MANY_CLUSTERS:
+        if n_clusters < _MANY_CLUSTERS or n_clusters * sample.X.shape[1] < _MANY_COORDINATES:
             runs.append(kmeans(sample.X, n_clusters, rng, self.n_starts))
         if n_clusters >= _MANY_CLUSTERS:
             runs.append(lloyd(sample.X, _ward_centres(sample.X, [n_clusters], rng)[0]))

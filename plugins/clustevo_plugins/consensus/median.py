@@ -21,7 +21,7 @@ from clustevo import (
 from clustevo.kit.arrays import ABSENT, Labels
 from clustevo.kit.matching import agreements, votes
 
-_SEED_CELLS = 500_000  # Seeds are limited to about this many labels in all,
+_SEED_CELLS = 500_000  # Seeds are limited to about this much work in matching labels,
 _FEWEST_SEEDS, _MOST_SEEDS = 4, 32  # within these bounds.
 
 
@@ -115,7 +115,9 @@ def _promising(ensemble: Ensemble, n_clusters: int) -> list[Labels]:
     """The distinct members that are nearest in their number of clusters, and then heaviest."""
     misfit = np.abs(ensemble.cluster_counts - n_clusters)
     order = np.lexsort((-ensemble.weights, misfit, ensemble.shares < 1e-3 * ensemble.shares.max()))
-    limit = min(max(_SEED_CELLS // ensemble.n_rows, _FEWEST_SEEDS), _MOST_SEEDS)
+    limit = min(
+        max(_SEED_CELLS // (ensemble.n_rows + 8 * n_clusters**2), _FEWEST_SEEDS), _MOST_SEEDS
+    )
     distinct = {labels.tobytes(): labels for labels in ensemble.labels[order[:limit]]}
     return list(distinct.values())
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 
-from clustevo.kit.arrays import Floats, Ints, Labels, Nodes, Singles, frozen_ints
+from clustevo.kit.arrays import Bools, Floats, Ints, Labels, Nodes, Singles, frozen_ints
 from clustevo.kit.compiled import kernel
 from clustevo.kit.partitions import canonical
 
@@ -101,6 +101,17 @@ def moved(network: Network, labels: Labels, price: float, order: Ints, fewest: i
     return labels
 
 
+def grown(network: Network, seeds: Ints) -> Labels:
+    """For each node, the position in `seeds` of the one whose region reaches it first; or −1.
+
+    Regions grow breadth first, and a node joins that of its most strongly linked neighbour.
+    """
+    labels, queue = np.full(len(network.volumes), -1), np.empty(len(network.volumes), np.int64)
+    labels[seeds], queue[: len(seeds)] = np.arange(len(seeds)), seeds
+    _grow(*network[:3], labels, labels >= 0, queue, len(seeds))
+    return labels
+
+
 def merges_by_linkage(network: Network, balance: float, regularisation: float) -> Ints:
     """The merges of a small network's nodes, for `trees.cut`.
 
@@ -113,6 +124,23 @@ def merges_by_linkage(network: Network, balance: float, regularisation: float) -
     links, merges = network.links().toarray().astype(float), np.empty((size - 1, 2), np.int64)
     _agglomerate(links, floor, network.volumes.clip(1e-12), float(balance), merges)
     return merges
+
+
+@kernel
+def _grow(
+    starts: Ints, heads: Nodes, weights: Singles, labels: Labels, met: Bools, queue: Ints, end: int
+) -> None:
+    front = 0
+    while front < end:
+        node, front = queue[front], front + 1
+        best, strongest = labels[node], np.inf if labels[node] >= 0 else 0.0
+        for edge in range(starts[node], starts[node + 1]):
+            head = heads[edge]
+            if not met[head]:
+                queue[end], met[head], end = head, True, end + 1
+            elif weights[edge] > strongest and labels[head] >= 0:
+                best, strongest = labels[head], weights[edge]
+        labels[node] = best
 
 
 @kernel
@@ -139,29 +167,36 @@ def _move(
     pulls: Floats,
 ) -> None:
     n_nodes, waiting = len(queue), np.ones(len(labels), np.bool_)
-    front, n_waiting = 0, n_nodes
+    front, n_waiting, met = 0, n_nodes, np.empty(len(labels) + 1, np.uint64)
     while n_waiting:
         node = queue[front]
-        front, n_waiting, waiting[node] = (front + 1) % n_nodes, n_waiting - 1, False
-        own, cost = labels[node], price * volumes[node]
-        if sizes[own] == 1 and spare <= 0:
+        front, n_waiting = front + 1 if front + 1 < n_nodes else 0, n_waiting - 1
+        own, cost, waiting[node] = labels[node], price * volumes[node], False
+        first, last = np.uint64(starts[node]), np.uint64(starts[node + 1])
+        inward = outward = np.float32(0)
+        for edge in range(first, last):
+            stays = labels[np.uint32(heads[edge])] == own
+            inward += weights[edge] * np.float32(stays)
+            outward += weights[edge] * np.float32(not stays)
+        best, most = own, inward - cost * (totals[own] - volumes[node]) + 1e-5 * volumes[node]
+        if most >= outward or (sizes[own] == 1 and spare <= 0):
             continue
-        for edge in range(starts[node], starts[node + 1]):
-            pulls[np.uint64(labels[np.uint64(heads[edge])])] += weights[edge]
+        n_met = 0
+        for edge in range(first, last):
+            met[n_met] = other = np.uint64(labels[np.uint32(heads[edge])])
+            n_met += pulls[other] == 0
+            pulls[other] += weights[edge]
         totals[own] -= volumes[node]
-        best, most = own, pulls[own] - cost * totals[own] + 1e-9 * volumes[node]
-        for edge in range(starts[node], starts[node + 1]):
-            other = np.uint64(labels[np.uint64(heads[edge])])
-            gain = pulls[other] - cost * totals[other]
+        for other in met[:n_met]:
+            gain, pulls[other] = pulls[other] - cost * totals[other], 0.0
             if gain > most:
                 best, most = np.int64(other), gain
-            pulls[other] = 0.0
         totals[best] += volumes[node]
         if best != own:
             labels[node], sizes[own], sizes[best] = best, sizes[own] - 1, sizes[best] + 1
             spare -= sizes[own] == 0
-            for edge in range(starts[node], starts[node + 1]):
-                head = np.uint64(heads[edge])
+            for edge in range(first, last):
+                head = np.uint32(heads[edge])
                 if labels[head] != best and not waiting[head]:
                     back = front + n_waiting
                     queue[back if back < n_nodes else back - n_nodes] = head
@@ -222,10 +257,10 @@ def _contract(
     for position in range(len(order)):
         node = order[position]
         group = groups[node]
-        for edge in range(starts[node], starts[node + 1]):
-            other = groups[heads[edge]]
-            if other != group:
-                new_heads[n_edges] = other
+        for edge in range(np.uint64(starts[node]), np.uint64(starts[node + 1])):
+            other = np.uint64(groups[np.uint32(heads[edge])])
+            if other != np.uint64(group):
+                new_heads[np.uint64(n_edges)] = other
                 n_edges += pulls[other] == 0
                 pulls[other] += weights[edge]
         if position + 1 == len(order) or groups[order[position + 1]] != group:

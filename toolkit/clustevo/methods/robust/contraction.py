@@ -14,7 +14,7 @@ from scipy import sparse
 
 from clustevo.kit.approximate import approximate_neighbours
 from clustevo.kit.arrays import Floats, Ints, Labels, Singles
-from clustevo.kit.communities import Network, moved
+from clustevo.kit.communities import Network, grown, moved
 from clustevo.kit.embedding import fuzzy_graph
 from clustevo.methods.data import Data
 from clustevo.methods.parallel import in_parallel
@@ -79,8 +79,8 @@ def use_every_row(
     del points
     report(_STAGE, 2, 3)
     network = Network.of(fuzzy_graph(near))
-    groups, pinned = located.homes[kept], node_of_row[sample.rows]
-    groups[pinned] = np.arange(len(sample))
+    groups = grown(network, pinned := node_of_row[sample.rows])
+    groups = np.where(groups < 0, located.homes[kept], groups)
     free = np.flatnonzero(~np.isin(np.arange(len(kept)), pinned, kind="table"))
     price = len(sample) / _GROUPS_PER_RESOLUTION / network.volumes.sum()
     groups = moved(network, groups, price, free)
