@@ -3,11 +3,13 @@
 from typing import Any, ClassVar
 
 import attrs
+import numpy as np
 from numpy.random import Generator
 
 from clustevo.kit.arrays import Floats, is_sparse
-from clustevo.kit.fields import integer
+from clustevo.kit.fields import integer, real
 from clustevo.models.scaling import WIDE_COLUMNS, Scaling
+from clustevo.models.transforms import Hemisphere
 
 _COMPONENTS = 128
 
@@ -45,6 +47,24 @@ class Cosine:
         from sklearn.preprocessing import normalize  # Slow to import, and few fits need it.
 
         return attrs.evolve(scaling, axes=_singular_vectors(normalize(data), _COMPONENTS))
+
+
+@attrs.frozen
+class Gnomonic:
+    """Nearly the rows' directions, but no two rows get the same: the inverse gnomonic projection.
+
+    In many columns, lengths mostly make hubs of the rows near the origin, and are better left out.
+    In few they are half of the picture, which `cosine` would lose.
+
+    Parameters
+    ----------
+    height : Of the rows' plane above the sphere's centre, in median lengths. 0 would be `cosine`.
+    """
+
+    height: float = real(0.3, low=0, above=True)
+
+    def fit(self, data: Floats, rng: Generator) -> Hemisphere:
+        return Hemisphere(self.height * float(np.median(np.linalg.norm(data, axis=1)) or 1.0))
 
 
 def _singular_vectors(data: Any, count: int) -> Floats:

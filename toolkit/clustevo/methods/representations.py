@@ -172,9 +172,7 @@ def _learned(data: Data, plain: list[Candidate], scale: bool | str) -> list[Cand
     if is_wide(data):
         projected = [candidate(data, [*c.steps, "principal-components"], c.prior) for c in plain]
         _, steps, prior = max(projected, key=lambda each: each.prior)
-        whitened = candidate(data, [*steps, "local-whitening"], prior)
-        cosine = resolve_representation("cosine")
-        return [Candidate(f"{whitened.name}+cosine", (*whitened.steps, cosine), prior), *projected]
+        return [candidate(data, [*steps, "local-whitening", "gnomonic"], prior), *projected]
     if not scale or data.metric != "euclidean":
         return plain
     learned, prior = [], max(each.prior for each in plain)

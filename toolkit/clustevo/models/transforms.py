@@ -73,6 +73,20 @@ class UnitSphere:
         )
 
 
+@tagged("Hemisphere")
+@attrs.frozen(eq=False)
+class Hemisphere:
+    """Rows with one more coordinate, `height`, and then brought to length 1."""
+
+    height: float
+
+    def transform(self, data: Any) -> Floats:
+        """A (rows, columns + 1) array."""
+        lifted = np.column_stack([dense(data) / self.height, np.ones(data.shape[0])])
+        lifted /= np.sqrt(np.einsum("ij,ij->i", lifted, lifted))[:, None]
+        return lifted
+
+
 @tagged("NearestFitted")
 @attrs.frozen(eq=False)
 class NearestFitted:

@@ -12,28 +12,29 @@ from clustevo.values.tags import tagged
 
 # Round numbers near those that `benchmarks.criteria` fits, and checks on each family left out.
 _WEIGHTING = {
-    "reproducibility": 8,
-    "ari": 6,
-    "agreement": 6,
-    "valley": 12,
-    "isolation": 17,
-    "separation": 6,
-    "gaussian-gain": 8,
-    "shape": 9,
-    "balance": 7,
-}
-_K_SCORE = {
-    "stability": 15,
-    "agreement": 13,
-    "modularity": 8,
-    "parsimony": 4.3,
-    "valley": 7,
-    "isolation": 9,
+    "reproducibility": 9,
+    "ari": 5,
+    "agreement": 7,
+    "valley": 8,
+    "isolation": 13,
+    "separation": 8,
     "gaussian-gain": 6,
-    "shape": 17,
+    "shape": 6,
     "balance": 6,
 }
-_FINER = {"conductance": -3.7}
+_K_SCORE = {
+    "stability": 20,
+    "agreement": 12,
+    "modularity": 10,
+    "parsimony": 4,
+    "valley": 9,
+    "isolation": 12,
+    "separation": 3,
+    "gaussian-gain": 5.5,
+    "shape": 17,
+    "balance": 7,
+}
+_FINER = {"conductance": -5}
 _WIDE_WEIGHTING = {"stability": 11, "ari": 5, "modularity": 14, "gaussian-gain": 4}
 _WIDE_K_SCORE = {"reproducibility": 12, "ari": 10, "modularity": 17, "gaussian-gain": 5}
 _MIXED_WEIGHTING = {
