@@ -53,6 +53,12 @@ def test_a_few_rows_of_noise_get_one_cluster(n_rows, rng):
     assert fit(rng.normal(size=(n_rows, 2))).n_clusters_ == 1
 
 
+@pytest.mark.parametrize("n_columns", [2, 8])
+def test_filling_empty_cells_makes_no_clusters(n_columns, rng):
+    table = rng.lognormal(size=(300, n_columns))
+    assert not fit(np.where(rng.random(table.shape) < 0.2, np.nan, table), 1).structure_found_
+
+
 UNRELATED = {
     "coin flip": lambda rng: rng.integers(0, 2, 300),
     "year": lambda rng: rng.integers(2015, 2020, 300),

@@ -57,7 +57,7 @@ class Profile(NamedTuple):
             unrelated=tuple(np.flatnonzero(alone).tolist()),
             mixed=bool(categories.mean() > _CATEGORY_SHARE),
             skewed=bool(len(Logarithms.of_skewed(drawn[:, kept]).columns)),
-            tilted=bool(kept.sum() == 2 and abs(np.corrcoef(drawn[:, kept].T)[0, 1]) > _TILT),
+            tilted=bool(kept.sum() == 2 and np.abs(np.corrcoef(drawn[:, kept].T)).min() > _TILT),
         )
 
 

@@ -177,8 +177,8 @@ def _learned(data: Data, plain: list[Candidate], scale: bool | str) -> list[Cand
         return plain
     learned, prior = [], max(each.prior for each in plain)
     if data.X.shape[1] - len(data.profile.unrelated) >= _WHITENED_COLUMNS or data.profile.tilted:
-        steps = ["related"] * bool(data.profile.unrelated) + ["standard", "local-whitening"]
-        learned.append(candidate(data, steps, prior + _WHITENING_PRIOR))
+        specs = ["related"] * bool(data.profile.unrelated) + ["standard", "local-whitening"]
+        learned.append(candidate(data, specs, prior + _WHITENING_PRIOR))
     if data.profile.skewed:
         learned.append(candidate(data, ["table"], prior - _LOGARITHM_PRICE))
     return [*learned, *plain]

@@ -77,8 +77,8 @@ class RobustConfig:
         check_scale(given["scale"])
         if given["n_jobs"] not in (None, *range(-64, 0)):
             check_positive("n_jobs", given["n_jobs"])
-        portfolio = MIXED_PORTFOLIO if mixed else WIDE_PORTFOLIO if wide else PORTFOLIO
-        portfolio += WITH_CONSTRAINTS * hinted
+        unhinted = MIXED_PORTFOLIO if mixed else WIDE_PORTFOLIO if wide else PORTFOLIO
+        portfolio = unhinted + WITH_CONSTRAINTS * hinted
         clusterers = map(resolve_clusterer, _listed("clusterers", given["clusterers"], portfolio))
         weighting = _equal_weights if given["weighting"] == "equal" else given["weighting"]
         own_weights = weighting if callable(weighting) else None

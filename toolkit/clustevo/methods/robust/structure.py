@@ -1,8 +1,8 @@
 """The test for structure: whether the rows are anything but one cloud.
 
-One cloud may have any single-peaked or U-shaped margins, rounding, repeats and correlations. So the
-test takes those out first, and then looks for what no such cloud has: a valley, a gap, or rows far
-more clumped than reference rows with the same margins and correlations. `docs/tables.md` has more.
+One cloud may have single-peaked or U-shaped margins, rounding, repeats, correlations and bends. So
+the test takes those out first, and then looks for what no such cloud has: a valley, a gap, or rows
+far more clumped than reference rows like its own. `docs/tables.md` lists the signs.
 """
 
 import math
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.random import Generator
 
 from clustevo.kit import valleys
-from clustevo.kit.arrays import Bools, Floats, dense
+from clustevo.kit.arrays import Bools, Floats, Ints, dense
 from clustevo.kit.dependence import Dependence
 from clustevo.kit.discrete import MOST_VARIABLES, is_few_valued, jittered
 from clustevo.kit.margins import bell_shaped, normal_scores, straightened
@@ -30,6 +30,7 @@ _CELLS, _FEWEST_DRAWN = 300_000, 700  # Of wide data, a draw of rows is tested.
 _VALLEY_ROWS, _CLUMPING_ROWS = 2_000, 1_000
 _COMPONENTS = 10
 _UNLIKE_SPREADS = 2.0
+_ENOUGH_COMPLETE = 0.5
 _HEAP = 0.04
 _ANSWERS_PER_TOTAL = 8  # With fewer, a further total shows the gaps of single answers.
 
@@ -37,7 +38,7 @@ _ANSWERS_PER_TOTAL = 8  # With fewer, a further total shows the gaps of single a
 _VALLEY = 2.75
 _VALLEY_IN_COLUMN, _VALLEY_IN_TOTAL = 3.6, 3.1
 _ISOLATION = _STRANDS = 3.0
-_ASSOCIATION = 0.3
+_ASSOCIATION = 0.15  # A Cramér's V, which must also be significant.
 
 
 def structure_score(X: Floats, rng: Generator) -> float:
@@ -152,7 +153,8 @@ def _totals(X: Floats, bells: Floats, measured: Bools, rng: Generator) -> Floats
     steps = np.diff(np.sort(scores, axis=0), axis=0).max(axis=0) * ~measured
     totals = principal_components(scores, 3)
     loadings = scores.T @ totals / (totals**2).sum(axis=0)
-    return totals + np.abs(loadings.T * steps).max(axis=1) * (rng.random(totals.shape) - 0.5)
+    widths = np.abs(loadings.T * steps).max(axis=1)
+    return np.asarray(totals + widths * (rng.random(totals.shape) - 0.5))
 
 
 def _has_heap(column: Floats) -> bool:
@@ -166,6 +168,25 @@ def _has_heap(column: Floats) -> bool:
 def structure_of(data: Data, representations: Mapping[str, Represented], seed: int) -> float:
     """`structure_score` of the representatives: by their columns, or else plainest coordinates."""
     sample = list(representations.values())[-1].sample
-    plain = data.metric == "euclidean" and data.X.shape[1] <= WIDE_COLUMNS
-    X = dense(data.X[sample.rows]).astype(np.float64) if plain else sample.X
-    return structure_score(X, np.random.default_rng(seed))
+    rng = np.random.default_rng(seed)
+    if data.metric not in ("euclidean", "manhattan") or data.X.shape[1] > WIDE_COLUMNS:
+        return structure_score(sample.X, rng)
+    return structure_score(_without_donations(data, sample.rows, rng), rng)
+
+
+def _without_donations(data: Data, rows: Ints, rng: Generator) -> Floats:
+    """The complete rows or, if they are too few, all with their empty numbers drawn at random.
+
+    A row that was filled from its nearest donor lies close to it, which would pass for clumping.
+    """
+    X, table = dense(data.X[rows]).astype(np.float64), data.table
+    empty, incomplete = np.zeros(X.shape, bool), np.isin(data.origins[rows], table.incomplete)
+    places = np.searchsorted(table.incomplete, data.origins[rows[incomplete]])
+    empty[incomplete] = np.isnan(table.unfilled[places]) & ~data.columns.indicators
+    complete = ~empty.any(axis=1)
+    if complete.mean() >= _ENOUGH_COMPLETE:
+        return X[complete]
+    for column, gaps in zip(X.T, empty.T, strict=True):
+        if not gaps.all():
+            column[gaps] = rng.choice(column[~gaps], gaps.sum())
+    return X
