@@ -9,6 +9,8 @@ from clustevo.kit.arrays import Floats, Ints, Labels
 from clustevo.kit.compiled import kernel
 from clustevo_plugins.fitness.criterion import criterion, smaller_sides
 
+_STEEPNESS = 2.5
+
 
 @attrs.frozen
 class Valley:
@@ -60,11 +62,14 @@ class Isolation:
 
 @attrs.frozen
 class Separation:
-    """Minus how much wider each cluster's narrowest gap is than a usual step within it.
+    """Minus how far each cluster's narrowest gap stands out from the steps within it, from 0 to 1.
 
-    It is the mean tanh of the log ratio, over edges of the minimum spanning tree. A cluster of s
-    rows counts 1 − 1/√s. Unlike `isolation`, it bears a few wide steps inside.
+    Gaps and steps are log lengths of edges of the minimum spanning tree. The merit is the mean of
+    tanh(2.5 e), where e is the gap's excess over the steps' mean plus `deviations` standard
+    deviations. A cluster of s rows counts 1 − 1/√s. Unlike `isolation`, it bears a few wide steps.
     """
+
+    deviations: float = fields.real(1.5, low=0)
 
     def bind(self, evidence: Evidence) -> Objective:
         sample = evidence.need_sample("separation")
@@ -74,8 +79,12 @@ class Separation:
             inside = labels[tails] == labels[heads]
             owners, exits = labels[tails][inside], _shortest_exits(labels, tails, heads, lengths)
             n_steps = np.bincount(owners, minlength=len(exits))
-            usual = np.bincount(owners, lengths[inside], len(exits)) / n_steps.clip(1)
-            return _mean_by_size(np.tanh(exits - usual) * (n_steps > 0), labels)
+            means, squares = (
+                np.bincount(owners, lengths[inside] ** power, len(exits)) / n_steps.clip(1)
+                for power in (1, 2)
+            )
+            excess = exits - means - self.deviations * np.sqrt((squares - means**2).clip(0))
+            return _mean_by_size(np.tanh(_STEEPNESS * excess.clip(0)) * (n_steps > 0), labels)
 
         return criterion(merit, len(sample))
 

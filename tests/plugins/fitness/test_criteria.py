@@ -50,8 +50,10 @@ def test_isolation_compares_the_gap_with_the_widest_step():
 
 
 def test_separation_compares_the_gap_with_the_usual_step():
+    # The left steps are 1 and 4: in logs, a mean and a deviation of log 2. The right's are both 4.
     uneven = Evidence(column(0, 1, 5, 13, 17, 21))
-    expected = (tanh(log(8 / sqrt(1 * 4))) + tanh(log(8 / 4))) / 2 * (1 - 1 / sqrt(3))
+    excesses = log(8) - log(2) - 1.5 * log(2), log(8) - log(4)
+    expected = np.tanh(2.5 * np.array(excesses)).mean() * (1 - 1 / sqrt(3))
     assert merit("separation", HALVES, uneven) == pytest.approx(expected)
 
 

@@ -25,7 +25,7 @@ _MIXED_UNITS = 10.0  # From this `spread_ratio`, z-scores are the likelier repre
 _PRIOR, _MOST_POWERS = 3.0, 3
 _NARROW_COLUMNS = 40
 _WHITENED_COLUMNS, _WHITENING_PRIOR = 3, 3.0
-_LOGARITHM_PRICE = 3.0
+_LOGARITHM_PRICE = 5.0
 _INSPECTED_ROWS = 4_000
 _BLOCK_CELLS = 1 << 21
 

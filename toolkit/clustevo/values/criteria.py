@@ -12,29 +12,27 @@ from clustevo.values.tags import tagged
 
 # Round numbers near those that `benchmarks.criteria` fits, and checks on each family left out.
 _WEIGHTING = {
-    "reproducibility": 9,
-    "ari": 5,
-    "agreement": 7,
-    "valley": 8,
-    "isolation": 13,
-    "separation": 8,
-    "gaussian-gain": 6,
+    "reproducibility": 11,
+    "ari": 7,
+    "valley": 10,
+    "isolation": 10,
+    "separation": 7,
+    "gaussian-gain": 5.5,
     "shape": 6,
-    "balance": 6,
+    "balance": 10,
 }
 _K_SCORE = {
-    "stability": 20,
-    "agreement": 12,
-    "modularity": 10,
-    "parsimony": 4,
-    "valley": 9,
-    "isolation": 12,
-    "separation": 3,
-    "gaussian-gain": 5.5,
-    "shape": 17,
-    "balance": 7,
+    "stability": 21,
+    "agreement": 18,
+    "modularity": 22,
+    "parsimony": 8,
+    "valley": 11,
+    "isolation": 13,
+    "gaussian-gain": 6,
+    "shape": 23,
+    "balance": 8,
 }
-_FINER = {"conductance": -5}
+_FINER = {"conductance": -5.5}
 _WIDE_WEIGHTING = {"stability": 11, "ari": 5, "modularity": 14, "gaussian-gain": 4}
 _WIDE_K_SCORE = {"reproducibility": 12, "ari": 10, "modularity": 17, "gaussian-gain": 5}
 _MIXED_WEIGHTING = {

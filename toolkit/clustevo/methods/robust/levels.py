@@ -11,7 +11,7 @@ from clustevo.methods.robust.scoring import ScoredEnsemble
 from clustevo.methods.robust.select_k import CountChoice
 
 MOST_LEVELS = 5
-_APART = 1.4  # The least ratio between two levels' numbers of clusters.
+_APART = 1.3  # The least ratio between two levels' numbers of clusters.
 _RIVAL_MARGIN, _RIVAL_ARI = 1.0, 0.6
 
 Scored = tuple[Labels, float]
