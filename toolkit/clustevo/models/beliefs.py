@@ -116,6 +116,7 @@ class BeliefNetwork:
         self._label_evidence = np.ones((len(self._labelled), n_clusters))
         self._kinds = (self.votes > 0).astype(np.intp)
         self._strengths = np.full(2, -logit(_FIRST_ERROR_RATE))  # Of cannot-links and must-links.
+        self._picked = 0.0
         self.error_rate = _FIRST_ERROR_RATE
         self.loo_log_likelihoods = np.empty(0)
 
@@ -158,11 +159,13 @@ class BeliefNetwork:
         total = if_together + if_apart
         wrong = np.where(self.votes > 0, if_apart, if_together) / total
         counts, errors = (np.bincount(self._kinds, each, 2) for each in (None, wrong))
-        self._strengths, surprise = _strengths(counts, errors, chance)
         # As in `ConstraintLikelihood`, sizes give the chance only where one kind of mark is rare.
         seen = (if_together / total).sum() / max(len(total), 1)
         null = seen + (chance - seen) / (1 + counts.min())
-        self.loo_log_likelihoods = np.log(total / (1 + null * gains))
+        shift = np.exp(self._picked * (logit(null) - logit(chance)))
+        predicted = total / (together * shift + if_apart)
+        self.loo_log_likelihoods = np.log(predicted / (1 - null + null * (1 + gains) / shift))
+        self._strengths, self._picked, surprise = _strengths(counts, errors, chance)
         self.loo_log_likelihoods -= min(surprise, _PICKED_BY_KIND) / max(len(total), 1)
         if len(labelled):
             labels_right, labels_wrong = self._weigh_labels(probabilities)
@@ -220,8 +223,8 @@ def _error_rate(n_wrong: float, count: float) -> float:
     return min(max(float(rate), _LEAST_ERROR_RATE), _GREATEST_ERROR_RATE)
 
 
-def _strengths(counts: Ints, errors: Floats, chance: float) -> tuple[Floats, float]:
-    """The log-odds that a cannot-link and a must-link add, and the surprise at their counts.
+def _strengths(counts: Ints, errors: Floats, chance: float) -> tuple[Floats, float, float]:
+    """Each kind's log-odds; the chance that pairs were picked by kind; the surprise at their mix.
 
     Marks on random pairs share one error rate, and their counts follow from the `chance` that two
     rows are together. If the counts are far from that, the user picked pairs by kind. Each kind
@@ -235,7 +238,7 @@ def _strengths(counts: Ints, errors: Floats, chance: float) -> tuple[Floats, flo
     own = -logit((errors + priors) / (counts + _PRIOR_COUNT)) - by_chance
     picked = expit(surprise - _PICKED_BY_KIND - _MISFIT * counts.sum())
     strengths = picked * own - (1 - picked) * logit(rate)
-    return strengths.clip(_LEAST_STRENGTH, _GREATEST_SHARED_LOG_ODDS), surprise
+    return strengths.clip(_LEAST_STRENGTH, _GREATEST_SHARED_LOG_ODDS), picked, surprise
 
 
 @kernel

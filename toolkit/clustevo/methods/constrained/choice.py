@@ -12,12 +12,20 @@ from clustevo.methods.constrained.fits import checked_fit
 from clustevo.methods.constrained.posterior import model_of
 from clustevo.methods.data import Data
 from clustevo.methods.inputs import check_cluster_count
-from clustevo.methods.representations import Candidate, Represented, represent
+from clustevo.methods.representations import (
+    Candidate,
+    Represented,
+    candidates_for,
+    is_wide,
+    represent,
+)
 from clustevo.models.beliefs import BeliefNetwork
 from clustevo.models.mixture import ClusterFit
 from clustevo.registry.guards import GuardedClusterer
 from clustevo.values.groups import UnmetConstraintsError
 from clustevo.values.sample import Sample
+
+_WHITENED_PRIOR = 6.0  # On wide data, whitening is seldom worse.
 
 
 class Chosen(NamedTuple):
@@ -25,6 +33,19 @@ class Chosen(NamedTuple):
 
     represented: Represented
     fit: ClusterFit | None = None
+
+
+def candidates_to_try(
+    data: Data, representations: object, scale: bool | str, clusterer: GuardedClusterer
+) -> list[Candidate]:
+    """The default clusterer also gets the learned ones, if there are hints to judge them."""
+    learned = clusterer.name == "constrained-gmm" and bool(data.constraints)
+    candidates = candidates_for(data, representations, scale, learned=learned)
+    if representations is None and learned and is_wide(data):
+        first, *plain = candidates
+        first = first._replace(prior=first.prior + _WHITENED_PRIOR)
+        return [first, *sorted(plain, key=lambda each: -each.prior)[:1]]
+    return candidates
 
 
 def choose_representation(

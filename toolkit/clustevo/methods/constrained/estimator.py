@@ -11,7 +11,7 @@ from clustevo.errors import InputError
 from clustevo.kit.arrays import Floats, Ints
 from clustevo.methods.base import ClusteringEstimator
 from clustevo.methods.constrained import selection
-from clustevo.methods.constrained.choice import choose_representation
+from clustevo.methods.constrained.choice import candidates_to_try, choose_representation
 from clustevo.methods.constrained.fits import checked_fit, fit_mask
 from clustevo.methods.constrained.hard import enforce
 from clustevo.methods.constrained.posterior import Posterior, model_of
@@ -19,7 +19,6 @@ from clustevo.methods.constrained.sizes import SizeLimits, keep_sizes
 from clustevo.methods.inputs import check_positive, generator
 from clustevo.methods.parallel import one_blas_thread
 from clustevo.methods.progress import Progress, silent
-from clustevo.methods.representations import candidates_for
 from clustevo.methods.suggestions import suggest_pairs
 from clustevo.models.beliefs import softmax
 from clustevo.models.mixture import ClusterFit, Mixture
@@ -174,7 +173,7 @@ class ConstrainedClustering(ClusteringEstimator):
         limits = SizeLimits.of(self.min_size, self.max_size, len(data), n_clusters)
         groups = LinkedGroups.of(data.constraints, len(data), n_clusters) if self.hard else None
         with one_blas_thread():
-            candidates = candidates_for(data, self.representations, self.scale)
+            candidates = candidates_to_try(data, self.representations, self.scale, clusterer)
             winner, fit = choose_representation(candidates, data, clusterer, n_clusters, start)
             fit = self._cluster(winner.sample, clusterer, fit, start, rng, report)
             sample = winner.sample

@@ -29,7 +29,7 @@ SHAPES = (
     Shape(roundness=0.1, pooling=5, tail=4, sharpness=0.35),
 )
 _BLENDS = ((0.5, 0.7), (0.15, 1.2))  # The share of sharpness kept, and the neighbours' weight.
-_BLEND_SWEEPS = 25
+_BLEND_SWEEPS, _OWN_SAY = 12, 0.5
 
 _HEAD_START = 2.0  # For the first shape, which stands until the constraints speak against it.
 _DATA_WEIGHT = 10.0  # Rows' worth of data that help to choose among one shape's starts.
@@ -64,33 +64,38 @@ def temper(model: Mixture, sample: Sample) -> Mixture:
 
 def with_neighbours(
     model: Mixture, sample: Sample, voters: Ints, guided: Sequence[Labels]
-) -> Mixture:
+) -> tuple[Mixture, Floats]:
     """Let each row's neighbours among `voters` vote on it, if that predicts the constraints better.
 
-    They vote their own posterior, or their labels in one of the `guided` partitions.
+    They vote their own posterior, or their labels in one of the `guided` partitions. There, a
+    voter's own label counts too, in the log-likelihoods that are returned beside the model.
     """
     points, plain = model.project(sample.X), model.log_likelihoods(sample.X)
     start = infer_beliefs(plain, sample.constraints).probabilities[voters]
-    nearest = NeighbourVote(points[voters], start).voters(points, left_out=True)
-    candidates = [(_settled(plain, sample), model)]
+    indices, say = NeighbourVote(points[voters], start).voters(points, left_out=True)
+    candidates = [(_settled(plain, sample), model, plain)]
 
-    def consider(kept: float, neighbours: NeighbourVote, penalty: float) -> None:
-        score = _settled(kept * plain + neighbours.log_votes(*nearest), sample) - penalty
-        blend = attrs.evolve(model, sharpness=kept * model.sharpness, neighbours=neighbours)
-        candidates.append((score, blend))
+    def consider(kept: float, vote: NeighbourVote, log_votes: Floats, penalty: float) -> None:
+        blend = attrs.evolve(model, sharpness=kept * model.sharpness, neighbours=vote)
+        log_likelihoods = kept * plain + log_votes
+        candidates.append((_settled(log_likelihoods, sample) - penalty, blend, log_likelihoods))
 
     for kept, weight in _BLENDS:
         network = BeliefNetwork(sample.constraints, *plain.shape)
-        neighbours = NeighbourVote(points[voters], start, weight)
+        vote = NeighbourVote(points[voters], start, weight)
         for _ in range(_BLEND_SWEEPS):
-            probabilities = network.sweep(kept * plain + neighbours.log_votes(*nearest))
-            neighbours = NeighbourVote(neighbours.points, probabilities[voters], weight)
-        consider(kept, neighbours, _NEIGHBOUR_PENALTY * weight)
+            probabilities = network.sweep(kept * plain + vote.log_votes(indices, say))
+            vote = NeighbourVote(vote.points, probabilities[voters], weight)
+        consider(kept, vote, vote.log_votes(indices, say), _NEIGHBOUR_PENALTY * weight)
+    own_indices, own_say = indices.copy(), say.copy()
+    own_say[voters] *= 1 - _OWN_SAY
+    own_indices[voters, -1], own_say[voters, -1] = np.arange(len(voters)), _OWN_SAY
     for labels in guided:
         members = _matched(np.eye(start.shape[1])[labels], start)
         for kept, weight in _BLENDS:
-            consider(kept, NeighbourVote(points[voters], members, weight), _GUIDED_PENALTY * weight)
-    return max(candidates, key=lambda candidate: candidate[0])[1]
+            vote = NeighbourVote(points[voters], members, weight)
+            consider(kept, vote, vote.log_votes(own_indices, own_say), _GUIDED_PENALTY)
+    return max(candidates, key=lambda candidate: candidate[0])[1:]
 
 
 def _matched(probabilities: Floats, reference: Floats) -> Floats:

@@ -61,11 +61,14 @@ class ConstrainedMixture(ConstrainedClusterer):
             many = part(_REFINE_ROWS)
             _, model = vote(many, [shape], [_posterior(model, many)], _REFINE_ITERATIONS)
         model = temper(model, rows)
+        log_likelihoods = model.seen_through(origin, axes).log_likelihoods(sample.X)
         if guided and len(sample) <= _CHOICE_ROWS:
-            voters = np.searchsorted(np.sort(order), linked)
-            model = with_neighbours(model, rows, voters, guided)
+            kept = np.sort(order)
+            voters = np.searchsorted(kept, linked)
+            model, log_likelihoods[kept] = with_neighbours(model, rows, voters, guided)
         model = model.seen_through(origin, axes)
-        return ClusterFit(_use_every_cluster(sample.X, _posterior(model, sample), model), model)
+        posterior = infer_beliefs(log_likelihoods, sample.constraints).probabilities
+        return ClusterFit(_use_every_cluster(sample.X, posterior, model), model)
 
 
 def _guided_partitions(sample: Sample, rows: Ints, n_clusters: int, rng: Generator) -> list[Labels]:
