@@ -30,7 +30,6 @@ Pair: TypeAlias = tuple[int, int]
 _NEW_SEEDS_PER_QUESTION, _LEAST_NEW_SEEDS, _ROWS_PER_SEED = 2, 20, 5
 _TEMPERING = 0.7  # One answer then leaves odds of about ten to one.
 _JOINED_SOMEWHERE = 0.5
-_ROWS_MOVED_BY_A_ROW = 3
 
 
 class _Doubt(NamedTuple):
@@ -46,6 +45,7 @@ def suggest_pairs(
     n: int,
     sample: Sample | None = None,
     rows: Ints | None = None,
+    reach: float = 3,
 ) -> Ints:
     """`n` pairs of rows whose answers are not known yet, or all that are left. Best first.
 
@@ -56,6 +56,7 @@ def suggest_pairs(
     n : How many pairs.
     sample, rows : The coordinates of these rows, or of all. Without them, no question is about
         a region.
+    reach : The rows that an answer about a single row is taken to move.
 
     Examples
     --------
@@ -75,7 +76,7 @@ def suggest_pairs(
                 known.add(low * n_rows + high)
                 yield pair
 
-    doubts: Iterable[_Doubt] = _about_rows(probabilities, labelled)
+    doubts: Iterable[_Doubt] = _about_rows(probabilities, labelled, reach)
     if sample is not None and len(sample) >= 2 * _ROWS_PER_SEED:
         rows = np.arange(n_rows) if rows is None else rows
         sample = sample.with_constraints(constraints.take(rows, n_rows))
@@ -127,7 +128,7 @@ def _about_regions(sample: Sample, rows: Ints, labels: Labels, n: int) -> list[_
     return sorted(doubts, key=lambda each: -each.worth)
 
 
-def _about_rows(probabilities: Floats, labelled: set[int]) -> Iterator[_Doubt]:
+def _about_rows(probabilities: Floats, labelled: set[int], reach: float) -> Iterator[_Doubt]:
     """Each row without a label, against the surest rows of its likeliest clusters."""
     likeliest = probabilities.max(axis=1)
     doubtful = np.lexsort((-entr(probabilities).sum(axis=1), likeliest))
@@ -143,7 +144,7 @@ def _about_rows(probabilities: Floats, labelled: set[int]) -> Iterator[_Doubt]:
     for row in doubtful:
         if row not in labelled:
             same = max(likeliest[row], 0.5)
-            yield _Doubt(_ROWS_MOVED_BY_A_ROW / len(doubtful) * same * (1 - same), pairs(row))
+            yield _Doubt(reach / len(doubtful) * same * (1 - same), pairs(row))
 
 
 def _in_turn(sources: Iterator[Iterator[Pair]]) -> Iterator[Pair]:

@@ -116,7 +116,7 @@ class BeliefNetwork:
         self._label_evidence = np.ones((len(self._labelled), n_clusters))
         self._kinds = (self.votes > 0).astype(np.intp)
         self._strengths = np.full(2, -logit(_FIRST_ERROR_RATE))  # Of cannot-links and must-links.
-        self._picked = 0.0
+        self._counts, self._picked = np.bincount(self._kinds, minlength=2), 0.0
         self.error_rate = _FIRST_ERROR_RATE
         self.loo_log_likelihoods = np.empty(0)
 
@@ -158,7 +158,8 @@ class BeliefNetwork:
         if_together, if_apart = together * (1 + gains), 1 - together
         total = if_together + if_apart
         wrong = np.where(self.votes > 0, if_apart, if_together) / total
-        counts, errors = (np.bincount(self._kinds, each, 2) for each in (None, wrong))
+        counts, n_wrong_must = self._counts, wrong @ self._kinds
+        errors = np.array([wrong.sum() - n_wrong_must, n_wrong_must])
         # As in `ConstraintLikelihood`, sizes give the chance only where one kind of mark is rare.
         seen = (if_together / total).sum() / max(len(total), 1)
         null = seen + (chance - seen) / (1 + counts.min())

@@ -55,7 +55,7 @@ class SmoothedSample:
     @classmethod
     def of(cls, sample: Sample) -> Self:
         """That of a sample of two rows or more, computed once."""
-        return sample.shared_geometry(cls, lambda: cls(sample))
+        return sample.shared_geometry("smoothed", lambda: cls(sample))
 
 
 @attrs.frozen(eq=False)
@@ -119,7 +119,7 @@ class Regions:
             regions = cls.around_hints(sample, 0, np.random.default_rng(0))
             return regions, regions.merges()
 
-        return sample.shared(cls, compute)
+        return sample.shared("regions", compute)
 
     @property
     def volumes(self) -> Floats:

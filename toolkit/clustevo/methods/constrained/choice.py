@@ -38,14 +38,13 @@ class Chosen(NamedTuple):
 def candidates_to_try(
     data: Data, representations: object, scale: bool | str, clusterer: GuardedClusterer
 ) -> list[Candidate]:
-    """The default clusterer also gets the learned ones, if there are hints to judge them."""
-    learned = clusterer.name == "constrained-gmm" and bool(data.constraints)
-    candidates = candidates_for(data, representations, scale, learned=learned)
-    if representations is None and learned and is_wide(data):
-        first, *plain = candidates
-        first = first._replace(prior=first.prior + _WHITENED_PRIOR)
-        return [first, *sorted(plain, key=lambda each: -each.prior)[:1]]
-    return candidates
+    """On wide data with hints, the default clusterer gets a whitened and a projected one."""
+    learned = clusterer.name == "constrained-gmm" and bool(data.constraints) and is_wide(data)
+    if representations is not None or not learned:
+        return candidates_for(data, representations, scale)
+    first, *plain = candidates_for(data, None, scale, learned=True)
+    first = first._replace(prior=first.prior + _WHITENED_PRIOR)
+    return [first, *sorted(plain, key=lambda each: -each.prior)[:1]]
 
 
 def choose_representation(

@@ -28,6 +28,8 @@ from clustevo.values.groups import LinkedGroups
 from clustevo.values.sample import Sample
 from clustevo.values.search import SearchResult, SearchSpace
 
+_REACH = 60  # An answer about a doubtful row moves a mixture's whole border.
+
 # The attributes that are worked out on first use.
 _DEFERRED = (
     *("confidence_", "probabilities_", "suspicion_", "error_rate_"),
@@ -240,7 +242,7 @@ class ConstrainedClustering(ClusteringEstimator):
     def _questions(self, n: int) -> Ints:
         rows = self.reference_rows_  # A run of format version 1 has none.
         sample = None if rows is None else Sample(self.reference_points_)
-        return suggest_pairs(self.probabilities_, self.constraints_, n, sample, rows)
+        return suggest_pairs(self.probabilities_, self.constraints_, n, sample, rows, _REACH)
 
 
 def _with_pairs_kept(found: Posterior, groups: LinkedGroups | None, rng: Generator) -> Posterior:

@@ -29,13 +29,13 @@ SHAPES = (
     Shape(roundness=0.1, pooling=5, tail=4, sharpness=0.35),
 )
 _BLENDS = ((0.5, 0.7), (0.15, 1.2))  # The share of sharpness kept, and the neighbours' weight.
-_BLEND_SWEEPS, _OWN_SAY = 12, 0.5
+_BLEND_SWEEPS, _OWN_SAY = 25, 0.5
 
-_HEAD_START = 2.0  # For the first shape, which stands until the constraints speak against it.
+_HEAD_START, _FEW_PAIRS = 2.0, 100  # For the first shape, while the pairs are too few to choose.
 _DATA_WEIGHT = 10.0  # Rows' worth of data that help to choose among one shape's starts.
 _COORDINATE_PENALTY = 0.25  # For each coordinate of a mean that constraints can drag about.
 _NEIGHBOUR_PENALTY = 1.0
-_GUIDED_PENALTY = 15.0  # Those partitions have seen the constraints that judge them.
+_GUIDED_PENALTY = 15.0  # That partition has seen the constraints that judge it.
 _VOTE_TEMPERATURE = 4.0
 
 
@@ -63,11 +63,11 @@ def temper(model: Mixture, sample: Sample) -> Mixture:
 
 
 def with_neighbours(
-    model: Mixture, sample: Sample, voters: Ints, guided: Sequence[Labels]
+    model: Mixture, sample: Sample, voters: Ints, guided: Labels
 ) -> tuple[Mixture, Floats]:
     """Let each row's neighbours among `voters` vote on it, if that predicts the constraints better.
 
-    They vote their own posterior, or their labels in one of the `guided` partitions. There, a
+    They vote their own posterior, or their labels in the `guided` partition. There, a
     voter's own label counts too, in the log-likelihoods that are returned beside the model.
     """
     points, plain = model.project(sample.X), model.log_likelihoods(sample.X)
@@ -90,11 +90,10 @@ def with_neighbours(
     own_indices, own_say = indices.copy(), say.copy()
     own_say[voters] *= 1 - _OWN_SAY
     own_indices[voters, -1], own_say[voters, -1] = np.arange(len(voters)), _OWN_SAY
-    for labels in guided:
-        members = _matched(np.eye(start.shape[1])[labels], start)
-        for kept, weight in _BLENDS:
-            vote = NeighbourVote(points[voters], members, weight)
-            consider(kept, vote, vote.log_votes(own_indices, own_say), _GUIDED_PENALTY)
+    members = _matched(np.eye(start.shape[1])[guided], start)
+    for kept, weight in _BLENDS:
+        vote = NeighbourVote(points[voters], members, weight)
+        consider(kept, vote, vote.log_votes(own_indices, own_say), _GUIDED_PENALTY)
     return max(candidates, key=lambda candidate: candidate[0])[1:]
 
 
@@ -112,7 +111,7 @@ def _settled(log_likelihoods: Floats, sample: Sample) -> float:
 def _score(run: Run, sample: Sample) -> float:
     score = float(run.network.loo_log_likelihoods.sum())
     if run.shape == SHAPES[0]:
-        score += _HEAD_START
+        score += _HEAD_START / (1 + (len(sample.constraints) / _FEW_PAIRS) ** 2)
     if run.shape.sharpness < 1:
         score -= _COORDINATE_PENALTY * (run.probabilities.shape[1] - 1) * sample.X.shape[1]
     return score

@@ -51,8 +51,8 @@ class ConstrainedMixture(ConstrainedClusterer):
         guided = _guided_partitions(sample, linked, n_clusters, rng)
         searched = np.searchsorted(linked, np.sort(order[:n_searched]))
         shapes = [shape for shape in SHAPES if _affordable(shape, rows, n_clusters)]
-        starts = [labels[searched] for labels in guided]
-        starts = starting_points(rows.X, starts, n_clusters, self.n_starts, rng)
+        first = [labels[searched] for labels in guided]
+        starts = starting_points(rows.X, first, n_clusters, self.n_starts, rng)
         shape, model = vote(rows, shapes, starts, self.max_iterations)
         if len(rows) < min(len(order), _CHOICE_ROWS):
             rows = part(_CHOICE_ROWS)
@@ -65,14 +65,14 @@ class ConstrainedMixture(ConstrainedClusterer):
         if guided and len(sample) <= _CHOICE_ROWS:
             kept = np.sort(order)
             voters = np.searchsorted(kept, linked)
-            model, log_likelihoods[kept] = with_neighbours(model, rows, voters, guided)
+            model, log_likelihoods[kept] = with_neighbours(model, rows, voters, guided[0])
         model = model.seen_through(origin, axes)
         posterior = infer_beliefs(log_likelihoods, sample.constraints).probabilities
         return ClusterFit(_use_every_cluster(sample.X, posterior, model), model)
 
 
 def _guided_partitions(sample: Sample, rows: Ints, n_clusters: int, rng: Generator) -> list[Labels]:
-    """What the neighbour graph and the hints make of `rows`; nothing without hints."""
+    """The spectral and the linkage partition of `rows`; none without hints."""
     if not sample.constraints or n_clusters == 1:
         return []
     part = sample if len(rows) == len(sample) else sample.take(rows)
