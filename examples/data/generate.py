@@ -16,7 +16,7 @@ def shapes(rng):
     """Two spirals, and two clouds that touch."""
     turns = np.linspace(0, 1.25, 200)
     arm = (1 + 2 * turns) * np.array([np.cos(2 * np.pi * turns), np.sin(2 * np.pi * turns)])
-    parts = [sign * arm.T + rng.normal(0, 0.08, (200, 2)) for sign in (1, -1)]
+    parts = [sign * arm.T + rng.normal(0, 0.05, (200, 2)) for sign in (1, -1)]
     parts += [rng.normal(centre, 0.6, (120, 2)) for centre in ([6.2, 1.7], [6.6, -1.5])]
     points = rng.permutation(np.vstack(parts)).round(3)
     write("shapes.csv", "name,x,y", ([f"p{row}", *point] for row, point in enumerate(points)))

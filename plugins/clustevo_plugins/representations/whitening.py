@@ -9,6 +9,7 @@ from clustevo.kit.arrays import Floats
 from clustevo.kit.neighbours import nearest
 from clustevo.kit.projection import leading_eigenpairs, principal_axes
 from clustevo.models.scaling import Scaling
+from clustevo.models.subspace import Subspace
 
 _ROWS_PER_COMPONENT = 4
 _PROBES = 2_000
@@ -21,12 +22,10 @@ class PrincipalComponents:
 
     n_components: int = fields.integer(64, low=1)
 
-    def fit(self, data: Floats, rng: Generator) -> Scaling:
+    def fit(self, data: Floats, rng: Generator) -> Subspace:
         count = min(self.n_components, max(len(data) // _ROWS_PER_COMPONENT, 2))
-        origin = data.mean(axis=0)
-        return attrs.evolve(
-            Scaling.none(data), offsets=origin, axes=principal_axes(data - origin, count)
-        )
+        centred = data - (origin := data.mean(axis=0))
+        return Subspace.of(origin, centred, principal_axes(centred, count))
 
 
 @attrs.frozen

@@ -143,3 +143,10 @@ def test_an_answer_that_changes_with_the_seed_is_not_called_stable():
 def test_a_million_copies_are_refused_at_once():
     with pytest.raises(InputError, match="n_copies must be at most 10,000"):
         fit(blobs()[0], n_copies=10**6)
+
+
+@pytest.mark.parametrize("size", [40, 400])
+def test_an_unrelated_embedding_lies_far_from_everything(size):
+    X, _ = topics(5, 2 * size)
+    model, unrelated = fit(X[: 5 * size], 5, metric="cosine"), topics(50, 1, seed=1)[0]
+    assert model.outlier_score(X[5 * size :]).max() < 3 < np.median(model.outlier_score(unrelated))

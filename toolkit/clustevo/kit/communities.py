@@ -39,7 +39,7 @@ class Network(NamedTuple):
 
     def contracted(self, groups: Labels) -> Self:
         """One node for each of `groups`, which number from 0. Edges within one become volume."""
-        volumes = np.bincount(groups, self.volumes)
+        volumes = np.asarray(np.bincount(groups, self.volumes), np.float64)
         starts, most = np.zeros(len(volumes) + 1, np.int64), min(len(self.heads), len(volumes) ** 2)
         heads, weights = np.empty(most + 1, np.int32), np.empty(most, np.float32)
         order = np.argsort(groups.astype(np.min_scalar_type(len(volumes))), kind="stable")
@@ -94,9 +94,9 @@ def moved(network: Network, labels: Labels, price: float, order: Ints, fewest: i
     fewest : So many communities must remain.
     """
     labels, size = labels.copy(), len(labels)
-    totals = np.bincount(labels, network.volumes, size)
+    totals = np.asarray(np.bincount(labels, network.volumes, size), np.float64)
     sizes = np.bincount(labels, minlength=size)
-    spare = np.count_nonzero(sizes) - fewest
+    spare = int(np.count_nonzero(sizes)) - fewest
     _move(*network, labels, price, order.copy(), totals, sizes, spare, np.zeros(size))
     return labels
 

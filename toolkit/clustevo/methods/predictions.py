@@ -21,9 +21,11 @@ from clustevo.models.columns import Columns
 from clustevo.models.donors import Donors
 from clustevo.models.landmarks import NeighbourIndex
 from clustevo.models.spacing import NEIGHBOURS, usual_spacing
+from clustevo.models.transforms import Steps
 from clustevo.values.constraints import Constraints
 from clustevo.values.sample import Sample
 
+_BLOCK_ROWS = 4_000
 _DONORS = 10  # An incomplete row's memberships are the mean over this many completions.
 
 
@@ -92,6 +94,7 @@ class PredictingEstimator(ComposedEstimator):
         Returns
         -------
         How many times sparser each row's surroundings are than its cluster's. About 1 is usual.
+        A wide row also scores by how far it lies off the principal components, if that is more.
         """
         return self._outlier_scores(self._table(X).X)
 
@@ -210,4 +213,9 @@ class PredictingEstimator(ComposedEstimator):
             own = usual.take(self.predictor_.predict(points))
             return np.asarray(np.maximum(distances, spacing[nearest]) / own)
 
-        return np.asarray(self._over(X, scores))
+        found: Floats = self._over(X, scores)
+        if isinstance(self.scaling_, Steps):  # A projection hides what lies across it.
+            for start in range(0, len(found), _BLOCK_ROWS):
+                block = slice(start, start + _BLOCK_ROWS)
+                found[block] = np.maximum(found[block], self.scaling_.remoteness(X[block]))
+        return found

@@ -7,6 +7,7 @@ import numpy as np
 
 from clustevo.kit.arrays import Floats, dense, frozen_floats, is_sparse
 from clustevo.models.scaling import WIDE_COLUMNS
+from clustevo.models.subspace import Subspace
 from clustevo.values.tags import tagged
 
 
@@ -44,6 +45,14 @@ class Steps:
         for step in self.steps:
             data = step.transform(data)
         return np.asarray(data, np.float64)
+
+    def remoteness(self, data: Any) -> Floats:
+        """How far each row lies off the first `Subspace` among the steps; 0 if there is none."""
+        for position, step in enumerate(self.steps):
+            if isinstance(step, Subspace):
+                before = Steps(self.steps[:position])
+                return step.remoteness(before.transform(data) if position else data)
+        return np.zeros(data.shape[0])
 
 
 @tagged("DistancesTo")

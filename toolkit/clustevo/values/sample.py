@@ -209,10 +209,15 @@ class Sample:
         np.fill_diagonal(distances, 0)
         return frozen_floats(distances)
 
+    def _source(self) -> tuple["Sample", Ints]:
+        """The sample whose geometry this one reads, which may be itself, and its rows there."""
+        source, rows = self._shared.get(_SOURCE) or (self, np.arange(len(self)))
+        return source, rows
+
     def _matrix(self) -> tuple[Floats, Ints]:
         """A matrix of distances, and where this sample's rows are in it."""
-        source, rows = self._shared.get(_SOURCE) or (None, None)
-        if source is None or not source.prefers_matrix:
+        source, rows = self._source()
+        if source is self or not source.prefers_matrix:
             return self.distances, np.arange(len(self))
         matrix, places = source._matrix()
         return matrix, places[rows]
@@ -235,9 +240,9 @@ class Sample:
 
     def _inherit(self, count: int) -> Neighbours:
         """A subsample takes its neighbours from its source's, and searches only where too few."""
-        source, rows = self._shared.get(_SOURCE) or (None, None)
         every_row = np.arange(len(self))
-        if source is None or len(np.unique(rows)) < len(self):
+        source, rows = self._source()
+        if source is self or len(np.unique(rows)) < len(self):
             return self._search(every_row, int(count * _SPARE_NEIGHBOURS))
         known, count = source._neighbours(count), min(count, len(self) - 1)
         if np.array_equal(rows, np.arange(len(source))):
