@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_digits, make_blobs, make_moons
+from sklearn.datasets import load_digits, make_moons
 from sklearn.metrics import adjusted_rand_score, davies_bouldin_score
 
 import clustevo
@@ -80,15 +80,17 @@ def test_digits_are_told_apart_better_than_by_k_means():
 
 
 def test_every_row_s_neighbours_part_what_a_draw_cannot():
-    rng, arm = np.random.default_rng(0), np.arange(6_000) % 2
-    turns = rng.uniform(0, 2.5, 6_000)
-    angles = 2 * np.pi * turns + np.pi * arm
-    flat = (turns + 0.5)[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
-    X = (flat + rng.normal(0, 0.03, flat.shape)) @ np.linalg.qr(rng.normal(size=(50, 2)))[0].T
-    assert adjusted_rand_score(arm[:150], fit(X[:150], 2).labels_) < 0.5
-    models = [fit(X, 2, max_rows=150, n_jobs=n_jobs) for n_jobs in (1, 2)]
-    assert same_partition(models[0].labels_, arm)
+    X, digit = load_digits(return_X_y=True)
+    models = [fit(X, 10, max_rows=150, n_jobs=n_jobs) for n_jobs in (1, 2)]
+    by_draw = fit(X[models[0].representatives_], 10).predict(X)
+    assert adjusted_rand_score(digit, models[0].labels_) > adjusted_rand_score(digit, by_draw) + 0.1
     assert np.array_equal(models[0].confidence_, models[1].confidence_)
+
+
+def test_a_flat_shape_in_many_columns_is_still_followed():
+    rng, (moons, moon) = np.random.default_rng(0), make_moons(300, noise=0.05, random_state=0)
+    X = moons @ np.linalg.qr(rng.normal(size=(60, 2)))[0].T + rng.normal(0, 0.01, (300, 60))
+    assert same_partition(fit(X).labels_, moon)
 
 
 def test_many_copies_of_one_wide_row_make_no_cluster_among_many_rows():
@@ -132,12 +134,12 @@ def test_criteria_are_frozen_checked_and_saved(tmp_path):
 
 
 def test_an_answer_that_changes_with_the_seed_is_not_called_stable():
-    corners = [[0, 0], [0, 10], [10, 0], [10, 10]]
-    X, _ = make_blobs(400, centers=corners, random_state=0)
-    models = [fit(X, 2, random_state=seed) for seed in range(4)]
-    assert min(adjusted_rand_score(models[0].labels_, each.labels_) for each in models) < 0.5
-    assert all(each.cluster_stability_.min() < 0.85 for each in models)
-    assert fit(X, 4).cluster_stability_.min() > 0.95
+    X = np.random.default_rng(0).normal(size=(600, 12))
+    model, again = fit(X, 3), fit(X[:480], 3, random_state=1)
+    assert adjusted_rand_score(model.labels_[:480], again.labels_) < 0.3
+    assert model.cluster_stability_.max() < 0.7
+    assert model.confidence_.mean() < 0.8
+    assert fit(blobs()[0], 3).cluster_stability_.min() > 0.95
 
 
 def test_a_million_copies_are_refused_at_once():

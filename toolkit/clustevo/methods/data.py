@@ -8,15 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from clustevo.errors import InputError
-from clustevo.kit.arrays import Floats, Ints
+from clustevo.kit.arrays import Floats, Ints, dense, is_sparse
+from clustevo.kit.projection import principal_components
 from clustevo.methods.alignment import Reference
 from clustevo.methods.profile import Profile
 from clustevo.methods.table import Table
 from clustevo.models.columns import Columns
+from clustevo.models.scaling import WIDE_COLUMNS
 from clustevo.values.constraints import Constraints
 
 _MOST_ROWS, _MOST_CELLS = 200_000, 1 << 25  # Whole weights are exact up to here, or twice the rows.
 _NEGLIGIBLE_SHARE = 1e-3
+_FLAT_ROWS, _FLAT_DIRECTIONS, _FLAT_SHARE = 200, 3, 0.8
 _RESAMPLED_ROWS, _RESAMPLED_PER_ROW = 2_000, 4
 
 
@@ -68,6 +71,18 @@ class Data:
     def profile(self) -> Profile:
         """The traits of the columns. Any other metric than the Euclidean takes them as they are."""
         return Profile.of(self.X, self.constraints) if self.metric == "euclidean" else Profile()
+
+    @functools.cached_property
+    def is_flat(self) -> bool:
+        """Whether a few directions hold nearly all the spread, however many columns there are."""
+        if is_sparse(self.X) and self.X.shape[1] > WIDE_COLUMNS:
+            return False
+        drawn = np.random.default_rng(0).permutation(len(self))[:_FLAT_ROWS]
+        rows = dense(self.X[np.sort(drawn)]).astype(np.float64)
+        if self.metric == "cosine":
+            rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-300)
+        kept = principal_components(rows, _FLAT_DIRECTIONS).var(axis=0).sum()
+        return bool(kept >= _FLAT_SHARE * rows.var(axis=0).sum())
 
     @property
     def is_whole(self) -> bool:

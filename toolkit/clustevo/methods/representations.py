@@ -169,10 +169,11 @@ def _learned(data: Data, plain: list[Candidate], scale: bool | str) -> list[Cand
     """A locally whitened candidate, and then the `plain` ones, projected if they are wide."""
     if scale and data.profile.mixed:
         return plain
-    if is_wide(data):
+    if _has_many_columns(data):
         projected = [candidate(data, [*c.steps, "principal-components"], c.prior) for c in plain]
         _, steps, prior = max(projected, key=lambda each: each.prior)
-        return [candidate(data, [*steps, "local-whitening", "gnomonic"], prior), *projected]
+        whitened = candidate(data, [*steps, "local-whitening", "gnomonic"], prior)
+        return projected if data.is_flat else [whitened, *projected]
     if not scale or data.metric != "euclidean":
         return plain
     learned, prior = [], max(each.prior for each in plain)
@@ -185,7 +186,11 @@ def _learned(data: Data, plain: list[Candidate], scale: bool | str) -> list[Cand
 
 
 def is_wide(data: Data) -> bool:
-    """Whether the rows have so many columns that only their neighbourhoods can be trusted."""
+    """Whether the rows spread in so many directions that only their neighbours can be trusted."""
+    return _has_many_columns(data) and not data.is_flat
+
+
+def _has_many_columns(data: Data) -> bool:
     return data.metric in ("euclidean", "cosine") and data.X.shape[1] > _NARROW_COLUMNS
 
 
@@ -199,7 +204,7 @@ def unit_ratio(data: Data, rows: Ints | None = None) -> float:
     inspected = X[:: -(-len(data) // _INSPECTED_ROWS)] if rows is None else X[rows]
     if data.profile.unrelated:
         inspected = inspected[:, np.setdiff1d(np.arange(X.shape[1]), data.profile.unrelated)]
-    if not is_wide(data):
+    if not _has_many_columns(data):
         return spread_ratio(dense(inspected).astype(np.float64, copy=False))
     # Among many columns in one unit, such as pixels or components, some are always narrow.
     spreads = dense(inspected[:: max(inspected.shape[0] // 500, 1)]).std(axis=0)

@@ -42,7 +42,8 @@ _THREADED_ROWS = 1_000
 class RobustClustering(ClusteringEstimator):
     """Clusters perturbed copies of the data in several ways, and weighs the answers.
 
-    Data of over 40 columns is called wide, and has its own defaults.
+    Data of over 40 columns is wide, unless it lies nearly flat in three directions. Wide data and
+    tables with categories have their own defaults.
 
     Parameters
     ----------
@@ -281,7 +282,7 @@ class RobustClustering(ClusteringEstimator):
     ) -> None:
         self.representation_, self.scaling_, sample, *_ = vote.winner
         refits = likely_refits(choice, vote)
-        support = soft_memberships(sample, vote.ensemble, assignment.landmarks)
+        support = soft_memberships(sample, vote.ensemble, refits, assignment.landmarks)
         revised = revise(assignment, support, sample, data.constraints)
         self.labels_, self.confidence_, self.support_, self.suspicion_ = revised
         self.outlier_score_, self.representatives_ = assignment.outlier_score, sample.rows

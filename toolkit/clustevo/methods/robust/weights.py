@@ -1,7 +1,7 @@
 """The ensemble at the chosen number of clusters, and the weight of each member."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import attrs
 import numpy as np
@@ -24,6 +24,8 @@ from clustevo.methods.robust.select_k import CountChoice
 from clustevo.values.ensemble import Ensemble
 from clustevo.values.evidence import Evidence
 from clustevo.values.ranking import Rank
+
+Key = TypeVar("Key")
 
 _HOPELESS, _OUTVOTED = 7.0, 2.0  # So far behind in score, a source gets no copies, or few.
 _WHOLE_DATA = 3.0  # Copies that lack rows of a thin shape go wrong in the same places.
@@ -89,7 +91,7 @@ def weigh_members(plan: EnsemblePlan, scored: ScoredEnsemble) -> Vote:
 
     Under the user's own weights, only the best representation votes.
     """
-    shares = source_shares(scored.scores, calibrated=plan.config.weighting.calibrated)
+    shares = score_shares(scored.scores, calibrated=plan.config.weighting.calibrated)
     names = [source.representation for source in scored.ranked]
     totals = {name: sum(x for s, x in shares.items() if s.representation == name) for name in names}
     winner, own_weights = max(totals, key=totals.__getitem__), plan.config.own_weights
@@ -116,9 +118,9 @@ def weigh_members(plan: EnsemblePlan, scored: ScoredEnsemble) -> Vote:
     return Vote(ensemble.in_canonical_order(), scored, represented)
 
 
-def source_shares(
-    scores: Mapping[Source, float], temperature: float = 1.0, *, calibrated: bool = True
-) -> dict[Source, float]:
+def score_shares(
+    scores: Mapping[Key, float], temperature: float = 1.0, *, calibrated: bool = True
+) -> dict[Key, float]:
     """The softmax of the scores. Those of a lone index are first brought to a usual spread."""
     values = np.array(list(scores.values()))
     if not calibrated:
