@@ -18,13 +18,7 @@ from clustevo.cli import options
     type=click.Path(path_type=Path),
     help="Keep the answers, the labels, a report and a saved run in this folder.",
 )
-@click.option(
-    "-k",
-    "--clusters",
-    "n_clusters",
-    metavar="K",
-    help="How many clusters: a number, a range such as 2-10, or auto.  [default: auto]",
-)
+@options.cluster_count
 @click.option(
     "-n",
     "count",

@@ -9,13 +9,7 @@ from clustevo.cli import options
 
 @click.command("cluster")
 @click.argument("data", type=options.INPUT)
-@click.option(
-    "-k",
-    "--clusters",
-    "n_clusters",
-    metavar="K",
-    help="How many clusters: a number, a range such as 2-10, or auto.  [default: auto]",
-)
+@options.cluster_count
 @click.option(
     "--constraints",
     "pairs",

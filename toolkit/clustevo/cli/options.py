@@ -102,6 +102,13 @@ def _encoding(_context: click.Context, _option: click.Parameter, given: str | No
         raise click.BadParameter(f"{error}. Try a name such as cp1251 or utf-16-le.") from error
 
 
+cluster_count = click.option(
+    "-k",
+    "--clusters",
+    "n_clusters",
+    metavar="K",
+    help="How many clusters: a number, a range such as 2-10, or auto.  [default: auto]",
+)
 row_id = click.option("--id", metavar="COLUMN", help="The column that names the rows.")
 missing = click.option(
     "--missing",

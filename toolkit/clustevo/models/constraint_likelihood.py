@@ -108,15 +108,21 @@ class ConstraintLikelihood:
     def _of_labels(self, labels: Labels, shares: Floats) -> float:
         counts = np.zeros((self.classes.max() + 1, len(shares)))
         np.add.at(counts, (self.classes, labels[self.labelled]), 1)
-        ratios = []
-        for noise, log_gain in zip(_NOISE_LEVELS, _log_gain(shares), strict=True):
+        lifts = _log_gain(shares) - np.log(_NOISE_LEVELS)[:, None]
+
+        def gains(count: Floats, share: Floats, lift: Floats) -> Floats:
             # Beforehand, a class is as likely to be a cluster as a row is to be in it.
             with np.errstate(divide="ignore"):
-                matched = np.log(shares) + counts * (log_gain - np.log(noise))
-                gains = np.logaddexp(matched, np.log1p(-shares))
-            total = gains[linear_sum_assignment(gains, maximize=True)].sum()
-            ratios.append(total + len(self.labelled) * np.log(noise))
-        return float(_log_mean(np.array(ratios)))
+                return np.asarray(np.logaddexp(np.log(share) + count * lift, np.log1p(-share)))
+
+        # Only the cells that hold a labelled row gain. One matching serves every noise level.
+        table, (classes, clusters) = np.zeros_like(counts), counts.nonzero()
+        table[classes, clusters] = gains(
+            counts[classes, clusters], shares[clusters], lifts[2, clusters]
+        )
+        classes, clusters = linear_sum_assignment(table, maximize=True)
+        totals = gains(counts[classes, clusters], shares[clusters], lifts[:, clusters]).sum(axis=1)
+        return float(_log_mean(totals + len(self.labelled) * np.log(_NOISE_LEVELS)))
 
 
 def _entropy(first: Floats, second: Floats) -> Floats:

@@ -23,6 +23,7 @@ _AXES, _WHITENING, _LINEAR_WEIGHT = 50, 0.6, 1.5
 _PRIOR_MUST_LINKS, _PRIOR_CANNOT_LINKS = 1.5, 4.0  # For each feature.
 _GROUPS_PER_CLUSTER = 3
 _LLOYD_STEPS = 3
+_CLASSES_PARTED = 20  # The others that each class of the partial labels is cannot-linked to.
 
 
 @attrs.frozen
@@ -46,7 +47,8 @@ class ConstrainedSpectral(Spectral):
     def cluster_range(self, sample: Sample, cluster_counts: Sequence[int], rng: Generator) -> Ints:
         if len(sample) == 1 or not sample.constraints:
             return super().cluster_range(sample, cluster_counts, rng)
-        links, votes, _ = sample.constraints.as_pairs(max(cluster_counts)).distinct_links()
+        pairs = sample.constraints.as_pairs(min(max(cluster_counts), _CLASSES_PARTED))
+        links, votes, _ = pairs.distinct_links()
         votes = self.trust * votes.clip(-1, 1)
         likelihood, partitions = ConstraintLikelihood.of(sample.constraints), {}
         # Counts within a factor of two share their directions and their tree.
