@@ -1,7 +1,6 @@
 """How well `RobustClustering` does with its defaults."""
 
 from pathlib import Path
-from unittest import mock
 
 import click
 import numpy as np
@@ -12,13 +11,12 @@ from sklearn.metrics.cluster import contingency_matrix
 from benchmarks import generated, public
 from benchmarks.tables import names, show, whole
 from clustevo import RobustClustering, compare
-from clustevo.methods.robust import evidence
-from clustevo.methods.robust.recipe import PORTFOLIO
+from clustevo.methods.robust.config import PORTFOLIO
 from clustevo.studies import Dataset, RandomPairs
 from clustevo.studies.sources import bundled
 from clustevo.studies.spirals import spirals
 
-UNSEEN_SEEDS = range(100, 110)  # The coefficients were fitted on seeds below 100.
+UNSEEN_SEEDS = range(100, 110)  # The criteria's weights were fitted on seeds below 100.
 DEFAULT = {"default": RobustClustering()}
 MEMBERS = {name: name for name in PORTFOLIO}
 
@@ -88,42 +86,26 @@ def unseen() -> None:
 
 @main.command()
 @public.folder_argument
-def ablation(folder: Path) -> None:
-    """The score with each part of the default switched off."""
+@click.option("--clusterers", is_flag=True, help="Also without each clusterer.")
+def ablation(folder: Path, clusterers: bool) -> None:
+    """The score with parts switched off. `benchmarks.criteria` does so for each criterion."""
     methods = DEFAULT | {
         "equal weights": RobustClustering(weighting="equal"),
         "no search: the best member": RobustClustering(optimizer=None),
-        "the GA as optimizer": RobustClustering(optimizer="ga"),
         "no copies": RobustClustering(n_copies=1),
-        "never scaled": RobustClustering(scale=False),
-        "always scaled": RobustClustering(scale=True),
+        "only the columns as they are": RobustClustering(scale=False),
+        "only z-scores": RobustClustering(representations="standard"),
     }
-    for name in PORTFOLIO:
+    for name in PORTFOLIO if clusterers else ():
         others = [other for other in PORTFOLIO if other != name]
         methods[f"without {name}"] = RobustClustering(clusterers=others)
-    for part in sorted(evidence.FOR_ALGORITHM.keys() - {"constraints"}):
-        methods[f"without {part}"] = _without_evidence(part)
-    groups = public.suite(folder), generated.generated(UNSEEN_SEEDS)
-    members = {n: m for n, m in methods.items() if n.removeprefix("without ") in PORTFOLIO}
-    for title, chosen, true_k in (
-        ("Known k", methods, True),
-        ("Unknown k", DEFAULT | members, False),
-    ):
-        studies = [_study(sets, chosen, true_k=true_k) for sets in groups]
-        lines = [[name, *(study.mean("ari", method=name) for study in studies)] for name in chosen]
-        show(title, [["setting", "suite", "generated"], *lines])
+    study = _study(public.suite(folder), methods)
+    lines = [[name, study.mean("ari", method=name)] for name in methods]
+    show("Known k", [["setting", "suite"], *lines])
 
 
 def _study(sets, methods, seeds=1, **design):
     return whole(compare(sets, methods, seeds, n_jobs=-1, **design))
-
-
-def _without_evidence(part):
-    def fit(trial):
-        with mock.patch.dict(evidence.FOR_ALGORITHM, {part: 0.0}):
-            return RobustClustering(trial.n_clusters, random_state=trial.seed).fit(trial.X)
-
-    return fit
 
 
 def _about_the_fit(model, trial):

@@ -24,7 +24,7 @@ from clustevo.methods.robust.preparation import prepare
 from clustevo.methods.robust.scoring import finer_parts, score_members
 from clustevo.methods.robust.select_k import quick_sources
 
-FITTED_SEEDS = range(8)
+FITTED_SEEDS = range(4)
 _RIDGE = 2e-5
 _SET_WEIGHTS = {"real": 2.0, "suite": 1.0, "generated": 0.8}
 
@@ -59,7 +59,12 @@ def check(title, sets, criteria):
     used = {name: weight for name, weight in criteria.weights.items() if name != "constraints"}
     used |= {f"{name} at the next k": weight for name, weight in criteria.finer.items()}
     in_use = np.array(list(used.values()), float)
-    show(title, [["criterion", "in use", "fitted"], *zip(used, in_use, fit(sets), strict=True)])
+    switches = 1 - np.eye(len(in_use))
+    gains = [
+        np.mean([picked(s, in_use) - picked(s, in_use * off) for s in sets]) for off in switches
+    ]
+    header = ["criterion", "in use", "fitted", "ARI lost without it"]
+    show(title, [header, *zip(used, in_use, fit(sets), gains, strict=True)])
     scores = {}
     for family in dict.fromkeys(each.family for each in sets):
         without = fit([each for each in sets if each.family != family])

@@ -44,7 +44,7 @@ def hdbscan(embedded):
 def evoc(X, seed=0):
     from evoc import EVoC
 
-    return EVoC(random_state=seed).fit_predict(np.array(X, np.float32))
+    return EVoC(random_state=seed).fit_predict(np.asarray(X, np.float32))
 
 
 def leiden(X):

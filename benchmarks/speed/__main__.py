@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.speed import commands, constrained, ensembles, features, papers, scale
+from benchmarks.speed import commands, constrained, dask, ensembles, features, papers, scale, wide
 from benchmarks.speed.timing import HEADER
 from benchmarks.tables import show
 
@@ -14,12 +14,19 @@ RACES = {
     "kmeans-consensus": ensembles.consensus_of_kmeans,
     "consensus": ensembles.large_consensus,
     "constrained": constrained.constrained_kmeans,
+    "sizes": constrained.equal_sizes,
+    "fashion": wide.fashion_mnist,
+    "dense-sets": wide.dense_sets,
+    "embeddings": wide.million_embeddings,
+    "mixed": wide.mixed_table,
+    "dask": dask.two_workers,
     "million": scale.million_rows,
     "spirals": scale.million_spirals,
     "unknown-k": scale.unknown_k,
     "start-up": commands.start_up,
 }
 PARTS = [*RACES, "features"]
+_NEED_DATA = {"dense-sets", "unknown-k"}
 
 
 @click.command()
@@ -28,13 +35,13 @@ PARTS = [*RACES, "features"]
 def main(parts: tuple[str, ...], data: Path | None) -> None:
     """Print the speed tables, or these parts of them. The peers are in requirements.txt."""
     parts = parts or tuple(PARTS)
-    if "unknown-k" in parts and data is None:
-        raise click.UsageError("The part unknown-k needs --data.")
-    races = RACES | {"unknown-k": functools.partial(scale.unknown_k, data)}
+    if data is None and _NEED_DATA.intersection(parts):
+        raise click.UsageError(f"The parts {' and '.join(sorted(_NEED_DATA))} need --data.")
+    races = RACES | {part: functools.partial(RACES[part], data) for part in _NEED_DATA}
     lines = []
     for race in (race for part in parts if part in races for race in races[part]()):
         lines.append(race.cells())
-        click.echo(f"{race.work}: {lines[-1][4]}", err=True)
+        click.echo(" | ".join(lines[-1]), err=True)
     if lines:
         show("Against peers", [HEADER, *lines])
     if "features" in parts:

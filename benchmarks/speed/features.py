@@ -10,9 +10,8 @@ from sklearn.metrics import adjusted_rand_score
 from benchmarks.speed import data
 from benchmarks.speed.commands import clustevo
 from benchmarks.speed.timing import seconds, warm
-from clustevo import ConstrainedClustering, RobustClustering
+from clustevo import ConstrainedClustering, RobustClustering, describe, write_report
 from clustevo.files.tables.reading import read_table
-from clustevo.report.page import render
 
 HEADER = ["work", "usual size", "time", "at ten times the rows"]
 _ROWS = 100_000
@@ -24,7 +23,7 @@ def lines():
         yield [work, f"{_ROWS:,} × 10", usual[work], large[work]]
     for work, n_rows, make, settings in (
         ("Wide data, unknown k", 200, lambda n: data.blobs(n, 20_000, 4, spread=30), {}),
-        ("Embeddings, unknown k", 50_000, data.embeddings, {"metric": "cosine"}),
+        ("A mixed table, unknown k", 10_000, data.mixed_table, {}),
         ("k = 100", 10_000, lambda n: data.blobs(n, 10, 100), {"n_clusters": 100}),
     ):
         size = f"{n_rows:,} × {make(100)[0].shape[1]:,}"
@@ -44,14 +43,17 @@ def _on_a_table(n_rows):
     with tempfile.TemporaryDirectory() as folder:
         path, out = Path(folder, "table.csv"), Path(folder, "out")
         pyarrow.csv.write_csv(pa.table({f"x{i}": c.round(5) for i, c in enumerate(X.T)}), path)
-        table = read_table(path)
         works = {
             "RobustClustering.predict": lambda: robust.predict(X),
+            "RobustClustering.predict_proba": lambda: robust.predict_proba(X),
+            "RobustClustering.outlier_score": lambda: robust.outlier_score(X),
             "RobustClustering.suggest": lambda: robust.suggest(100),
             "ConstrainedClustering.predict": lambda: constrained.predict(X),
             "ConstrainedClustering.suggest": lambda: constrained.suggest(100),
             "Reading a CSV file": lambda: read_table(path),
-            "The report": lambda: render(robust, table),
+            "describe": lambda: describe(robust, X),
+            "write_report": lambda: write_report(robust, X, Path(folder, "page.html"), force=True),
+            "A fit with align_to": lambda: RobustClustering(8).fit(X, align_to=robust),
             "clustevo cluster --out": lambda: clustevo("cluster", path, "--out", out, "--force"),
             "clustevo predict": lambda: clustevo("predict", out, path),
             "clustevo suggest": lambda: clustevo("suggest", out),

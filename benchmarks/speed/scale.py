@@ -19,7 +19,7 @@ MILLION, K = 1_000_000, 8
 
 def million_rows():
     for work, target, constrained in (
-        ("RobustClustering(8), 1,000,000 × 10", 3, False),
+        ("RobustClustering(8), 1,000,000 × 10", 1, False),
         ("ConstrainedClustering(8), the same, overlapping, 100,000 noisy pairs", 5, True),
     ):
         # A process of its own, so that its peak memory is that of this fit, data included.

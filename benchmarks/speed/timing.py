@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-_SECONDS_A_SIDE = 3.0
+_SECONDS_A_SIDE = 2.0
 _MOST_REPEATS = 9
 
 
@@ -28,7 +28,7 @@ class Race(NamedTuple):
     def cells(self) -> list[str]:
         ratio = self.theirs / self.ours
         verdict = "met" if ratio >= self.target else "MISSED"
-        if self.target >= 1:
+        if self.target > 1:
             measured, target = f"{ratio:,.1f}× faster", f"≥ {self.target:g}×"
         else:
             measured, target = f"{1 / ratio:.2f}× its time", f"≤ {1 / self.target:g}×"

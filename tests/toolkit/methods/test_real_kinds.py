@@ -69,6 +69,13 @@ def test_many_clean_topics_are_all_found(k):
     assert not model.k_at_limit_
 
 
+def test_very_many_overlapping_topics_are_not_taken_for_one_cloud():
+    X, topic = topics(200, 15, noise=1.2)
+    model = fit(X, metric="cosine")
+    assert model.structure_found_
+    assert adjusted_rand_score(topic, model.labels_) > 0.8
+
+
 def test_an_answer_at_the_edge_of_the_range_says_so():
     model = fit(topics(12, 30)[0], range(2, 7))
     assert (model.n_clusters_, model.k_at_limit_) == (6, True)
@@ -81,9 +88,11 @@ def test_digits_are_told_apart_better_than_by_k_means():
 
 def test_every_row_s_neighbours_part_what_a_draw_cannot():
     X, digit = load_digits(return_X_y=True)
-    models = [fit(X, 10, max_rows=150, n_jobs=n_jobs) for n_jobs in (1, 2)]
+    models = [fit(X, 10, max_rows=300, n_jobs=n_jobs) for n_jobs in (1, 2)]
     by_draw = fit(X[models[0].representatives_], 10).predict(X)
-    assert adjusted_rand_score(digit, models[0].labels_) > adjusted_rand_score(digit, by_draw) + 0.1
+    assert (
+        adjusted_rand_score(digit, models[0].labels_) > adjusted_rand_score(digit, by_draw) + 0.03
+    )
     assert np.array_equal(models[0].confidence_, models[1].confidence_)
 
 

@@ -24,12 +24,11 @@ class Assignment(NamedTuple):
 def assign_remaining(
     X: Any, represented: Represented, consensus: Labels, graph: RowGraph | None, report: Progress
 ) -> Assignment:
-    """Place the rows that the ensemble did not see, along the `graph` unless planes fit."""
+    """Place the rows that the ensemble did not see, along their `graph` if there is one."""
     sample, n_rows = represented.sample, X.shape[0]
     landmarks = Landmarks.of(NeighbourIndex.of(sample.X), consensus, sample.neighbours(1).indices)
     labels, nearest, distances = np.empty(n_rows, np.int64), np.full(n_rows, -1), np.zeros(n_rows)
-    by_graph = graph is not None and landmarks.discriminant is None
-    if graph is not None and by_graph and graph.representation == represented.name:
+    if graph is not None and graph.representation == represented.name:
         nearest, distances = graph.located
     nearest[sample.rows], distances[sample.rows] = np.arange(len(sample)), 0
     others, done = np.flatnonzero(nearest < 0), 0
@@ -39,7 +38,7 @@ def assign_remaining(
         done += len(block)
         report("labelling the other rows", done, len(others))
     labels[sample.rows] = consensus
-    if graph is not None and by_graph:
+    if graph is not None:
         labels = graph.spread(consensus)
     spacing = sample.spacing(NEIGHBOURS)
     usual = usual_spacing(spacing, consensus, consensus.max() + 1)

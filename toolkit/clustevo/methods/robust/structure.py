@@ -14,21 +14,25 @@ from numpy.random import Generator
 
 from clustevo.kit import valleys
 from clustevo.kit.arrays import Bools, Floats, Ints, dense
+from clustevo.kit.communities import leiden
 from clustevo.kit.dependence import Dependence
-from clustevo.kit.discrete import MOST_VARIABLES, is_few_valued, jittered
+from clustevo.kit.discrete import MOST_VARIABLES, binary_columns, is_few_valued, jittered
 from clustevo.kit.margins import bell_shaped, normal_scores, straightened
+from clustevo.kit.partitions import adjusted_rand
 from clustevo.kit.projection import principal_components
 from clustevo.methods.data import Data
-from clustevo.methods.representations import Represented
+from clustevo.methods.representations import Represented, is_wide
 from clustevo.methods.robust.clumping import clumping_margin
 from clustevo.methods.robust.repeats import thin_repeats
 from clustevo.models.scaling import WIDE_COLUMNS
+from clustevo.values.sample import Sample
 
 _LEAST_ROWS, _ROWS_FOR_CLUMPING, _ROWS_FOR_STRANDS = 6, 50, 100
 _ROWS_FOR_BELLS = range(15, 250)
 _CELLS, _FEWEST_DRAWN = 300_000, 700  # Of wide data, a draw of rows is tested.
 _VALLEY_ROWS, _CLUMPING_ROWS = 2_000, 1_000
 _COMPONENTS = 10
+_ROWS_FOR_COMMUNITIES, _COMMUNITY_NEIGHBOURS, _RESOLUTION = 1_500, 10, 4.0
 _UNLIKE_SPREADS = 2.0
 _ENOUGH_COMPLETE = 0.5
 _HEAP = 0.04
@@ -38,6 +42,7 @@ _ANSWERS_PER_TOTAL = 8  # With fewer, a further total shows the gaps of single a
 _VALLEY = 2.75
 _VALLEY_IN_COLUMN, _VALLEY_IN_TOTAL = 3.6, 3.1
 _ISOLATION = _STRANDS = 3.0
+_SAME_COMMUNITIES = 0.8  # An adjusted Rand index.
 _ASSOCIATION = 0.15  # A Cramér's V, which must also be significant.
 
 
@@ -134,9 +139,9 @@ def _without_ties(X: Floats, rng: Generator) -> tuple[Floats, Bools]:
     Rounded columns are jittered. Those with few values, or a heap on one, keep only their order.
     """
     untied, measured = X.copy(), np.ones(X.shape[1], bool)
-    is_wide = X.shape[1] > MOST_VARIABLES  # No one column's shape can matter then.
+    very_wide = X.shape[1] > MOST_VARIABLES  # No one column's shape can matter then.
     for column in np.flatnonzero((np.diff(np.sort(X, axis=0), axis=0) == 0).any(axis=0)):
-        if is_wide or is_few_valued(X[:, column]) or _has_heap(X[:, column]):
+        if very_wide or is_few_valued(X[:, column]) or _has_heap(X[:, column]):
             measured[column] = False
         else:
             untied[:, column] = jittered(X[:, column], rng)
@@ -169,9 +174,23 @@ def structure_of(data: Data, representations: Mapping[str, Represented], seed: i
     """`structure_score` of the representatives: by their columns, or else plainest coordinates."""
     sample = list(representations.values())[-1].sample
     rng = np.random.default_rng(seed)
-    if data.metric not in ("euclidean", "manhattan") or data.X.shape[1] > WIDE_COLUMNS:
-        return structure_score(sample.X, rng)
-    return structure_score(_without_donations(data, sample.rows, rng), rng)
+    embedded = data.metric not in ("euclidean", "manhattan") or data.X.shape[1] > WIDE_COLUMNS
+    X = sample.X if embedded else _without_donations(data, sample.rows, rng)
+    if is_wide(data) and len(X) >= _ROWS_FOR_COMMUNITIES and not binary_columns(X).any():
+        margin = _repeating_communities(next(iter(representations.values())).sample, rng)
+        if margin > 0:
+            return margin
+    return structure_score(X, rng)
+
+
+def _repeating_communities(sample: Sample, rng: Generator) -> float:
+    """Positive if Leiden finds the same many communities twice, as it does in no single cloud.
+
+    Hundreds of small clusters show in no few components, nor in a draw of the rows.
+    """
+    network = sample.network(_COMMUNITY_NEIGHBOURS)
+    first, second = (leiden(network, _RESOLUTION, rng) for _ in range(2))
+    return 10 * (adjusted_rand(first, second).item() - _SAME_COMMUNITIES)
 
 
 def _without_donations(data: Data, rows: Ints, rng: Generator) -> Floats:
