@@ -44,6 +44,7 @@ def hdbscan(embedded):
 def evoc(X, seed=0):
     from evoc import EVoC
 
+    X = np.tile(X, 4) if X.shape[1] < 4 else X  # It needs four columns. No angle changes.
     return EVoC(random_state=seed).fit_predict(np.asarray(X, np.float32))
 
 
