@@ -33,6 +33,7 @@ _SPARE_NEIGHBOURS = 1.5  # So many times more leave enough for a subsample of 80
 _USUAL_COMPONENTS = 16
 _ORIGINAL = "original"  # Key of the sample that differs from this one only in its constraints.
 _SOURCE = "source"  # Key of the sample, and the rows of it, whose geometry this one reads.
+_DIRECT_TREE_COLUMNS = 24  # Up to here, a tree grows sooner than a matrix is filled.
 _MATRIX_ROWS = 5_000  # Up to here, wide rows are worth a matrix of distances (200 MB).
 
 
@@ -223,6 +224,8 @@ class Sample:
         return matrix, places[rows]
 
     def _grow_tree(self) -> Tree:
+        if self.given_distances is None and self.X.shape[1] <= _DIRECT_TREE_COLUMNS:
+            return spanning_tree(self.X)
         return (
             spanning_tree_among(*self._matrix()) if self.prefers_matrix else spanning_tree(self.X)
         )

@@ -6,6 +6,7 @@ from scipy import sparse
 
 from clustevo.kit.centres import fill_empty
 from clustevo.kit.partitions import canonical
+from clustevo.methods.robust.repeats import first_duplicate
 from clustevo.protocols.components import FitnessFunction, Optimizer
 from clustevo.protocols.consensus import Combination, SearchConsensus
 from clustevo.registry.guards import without_noise
@@ -31,11 +32,11 @@ def decide(
     evidence = Evidence(sample.X, ensemble, sample.constraints)
     combination = decision.search(evidence, n_clusters, fitness, optimizer, rng)
     labels = without_noise(combination.labels, sample)
-    _, distinct, duplicates = np.unique(sample.X, return_index=True, return_inverse=True, axis=0)
-    votes = sparse.csr_array((np.ones(len(labels)), (duplicates.ravel(), labels)))
-    labels = np.asarray(votes.argmax(axis=1), np.int64)
+    distinct, duplicates = np.unique(first_duplicate(sample.X), return_inverse=True)
+    votes = sparse.csr_array((np.ones(len(labels)), (duplicates, labels)))
+    labels = votes.toarray().argmax(axis=1) if len(distinct) < len(labels) else labels
     n_possible = min(n_clusters, len(distinct))
     if len(np.unique(labels)) < n_possible:
         labels = canonical(labels)
         fill_empty(labels, sample.spacing(1)[distinct], n_possible)
-    return combination._replace(labels=canonical(labels[duplicates.ravel()]))
+    return combination._replace(labels=canonical(labels[duplicates]))

@@ -15,15 +15,15 @@ _SHARED_VALUES = 0.7
 
 def first_duplicate(X: Any) -> Ints:
     """For each row of a dense or CSR matrix, the first row that is identical to it."""
-    if is_sparse(X):
-        X = X.sorted_indices()
-        X.eliminate_zeros()
-        parts = (np.split(part, X.indptr[1:-1]) for part in (X.indices, X.data))
-        keys = (
-            columns.tobytes() + values.tobytes() for columns, values in zip(*parts, strict=True)
-        )
-    else:
-        keys = (row.tobytes() for row in X + 0.0)  # Adding zero turns -0.0 into 0.0.
+    if not is_sparse(X):
+        rows = np.ascontiguousarray(X + 0.0)  # Adding zero turns -0.0 into 0.0.
+        whole = rows.view(f"V{rows[0].nbytes}").ravel()
+        _, firsts, copy_of = np.unique(whole, return_index=True, return_inverse=True)
+        return firsts[copy_of]
+    X = X.sorted_indices()
+    X.eliminate_zeros()
+    parts = (np.split(part, X.indptr[1:-1]) for part in (X.indices, X.data))
+    keys = (columns.tobytes() + values.tobytes() for columns, values in zip(*parts, strict=True))
     first: dict[bytes, int] = {}
     return np.array([first.setdefault(key, row) for row, key in enumerate(keys)])
 

@@ -89,7 +89,7 @@ def score_members(
     for name, represented in representations.items():
         comparing = {}
         own = [source for source in new if source.representation == name]
-        for part, function in scorer.functions.items():
+        for part, function in scorer.functions.items() if stale else ():
             if part == "constraints" and not represented.sample.constraints:
                 continue
             if (objective := _alone(function, represented.sample)) is None:

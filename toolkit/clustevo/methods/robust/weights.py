@@ -74,6 +74,8 @@ def score_ensemble(
     missing = [source for source in sources if source not in members]
     members |= build_ensemble(plan, missing, _STAGE, required=not members)
     scored = score_members(members, plan.representations, config.weighting, parts)
+    if choice.n_clusters == 1:  # No copy could differ.
+        return scored
     many_rows = len(next(iter(members.values())).labels) > _WORTH_DROPPING_ROWS
     may_drop = many_rows and config.weighting.calibrated and config.own_weights is None
     for n_copies, margin in ((FIRST_COPIES, _HOPELESS), (len(config.perturbers), _OUTVOTED)):
