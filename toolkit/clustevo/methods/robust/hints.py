@@ -21,7 +21,7 @@ from clustevo.models.regions import MOST_NAMED_REGIONS, Regions, count_likely
 from clustevo.values.constraints import Constraints
 from clustevo.values.sample import Sample
 
-WITH_CONSTRAINTS = ("constrained-spectral", "constrained-linkage")
+WITH_CONSTRAINTS = ("constrained-spectral", "constrained-linkage", "constrained-gmm")
 """The clusterers that join the default ones where there are hints."""
 
 _HINTED_SHARE = 0.75  # Of the representatives, at most.
@@ -29,6 +29,7 @@ _HINTS_PER_CLUSTER, _HINTS_PER_SEED = 4, 0.7
 # In nats: what these gain merely by being fitted to the hints, and a lead that decides nothing.
 _OPTIMISM, _INSIGNIFICANT = {"constrained-spectral": 12.0, "constrained-linkage": 2.0}, 3.0
 _DOUBLING_DEFICIT, _GREATEST_FACTOR = 4.0, 5.0
+_MIXTURE_ROWS_PER_PAIR, _MIXTURE_COLUMNS = 2, 40  # It is slow, and gains most there.
 _KEPT_IN_A_COPY = 0.85
 _RESIDUAL_DOUBT = 0.02  # Even a unanimous ensemble is sometimes wrong, so hints can overrule it.
 _NEAREST_IN_CLUSTER, _MOST_REMOTE = 4, 15
@@ -73,6 +74,9 @@ def has_hints_enough(clusterer: str, sample: Sample, n_clusters: int) -> bool:
         regions = _telling_regions(sample)
         return regions is not None and len(regions[0].seeds) >= n_clusters
     hints = sample.constraints
+    if clusterer == "constrained-gmm":
+        dense = _MIXTURE_ROWS_PER_PAIR * len(hints) >= len(sample)
+        return dense and sample.X.shape[1] <= _MIXTURE_COLUMNS
     return len(hints) + len(hints.labelled_rows()[0]) >= _HINTS_PER_CLUSTER * n_clusters
 
 

@@ -1,5 +1,7 @@
 """The steps of the fit, from a few thousand rows up to all of them."""
 
+from typing import ClassVar
+
 import attrs
 import numpy as np
 from numpy.random import Generator
@@ -33,6 +35,8 @@ class ConstrainedMixture(ConstrainedClusterer):
     results of `constrained-spectral` and `constrained-linkage`. A run is judged by the
     leave-one-out likelihood of the constraints, and the best runs vote.
     """
+
+    scan_limit: ClassVar[int] = 1
 
     n_starts: int = fields.integer(4, low=1)
     max_iterations: int = fields.integer(25, low=1)
