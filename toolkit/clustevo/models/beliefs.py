@@ -47,6 +47,17 @@ class Beliefs:
 def infer_beliefs(log_likelihoods: Floats, constraints: Constraints) -> Beliefs:
     """Combine a (rows, clusters) array of log-likelihoods with constraints, in linear time.
 
+    Parameters
+    ----------
+    log_likelihoods : (rows, clusters) array of what the data says of each row.
+    constraints : The hints, of which some may be wrong.
+
+    Returns
+    -------
+    Each row's probabilities, each pair's suspicion, and the error rate.
+
+    Examples
+    --------
     >>> sure = np.log([[0.99, 0.01], [0.5, 0.5], [0.01, 0.99], [0.01, 0.99]])
     >>> beliefs = infer_beliefs(sure, Constraints.of(4, must_link=[(0, 1), (2, 3)]))
     >>> beliefs.probabilities.argmax(axis=1).tolist()
@@ -121,7 +132,16 @@ class BeliefNetwork:
         self.loo_log_likelihoods = np.empty(0)
 
     def settle(self, log_likelihoods: Floats) -> Beliefs:
-        """Sweep until the constraints' probabilities stand still."""
+        """Sweep until the constraints' probabilities stand still.
+
+        Parameters
+        ----------
+        log_likelihoods : (rows, clusters) array of what the data says of each row.
+
+        Returns
+        -------
+        The posterior.
+        """
         chances = self._chances(log_likelihoods)
         probabilities = chances.copy()
         for sweep in range(_MAX_SWEEPS):
@@ -133,7 +153,16 @@ class BeliefNetwork:
         return Beliefs(probabilities, self._suspicion(probabilities), self.error_rate)
 
     def sweep(self, log_likelihoods: Floats) -> Floats:
-        """Pass each message once, update the error rate, and return each row's probabilities."""
+        """Pass each message once, update the error rate, and return each row's probabilities.
+
+        Parameters
+        ----------
+        log_likelihoods : (rows, clusters) array of what the data says of each row.
+
+        Returns
+        -------
+        A (rows, clusters) array.
+        """
         chances = self._chances(log_likelihoods)
         probabilities = chances.copy()
         self._sweep(chances, probabilities)

@@ -70,12 +70,31 @@ class Registry:
         return [self.usable_name(entry) for entry in self.entries(kind)]
 
     def entries(self, kind: str) -> list[Entry]:
-        """Every component of `kind`, in order of name."""
+        """Every component of `kind`, in order of name.
+
+        Parameters
+        ----------
+        kind : Such as "clusterer".
+
+        Returns
+        -------
+        Their entries.
+        """
         claims = self._of_kind(kind)
         return [entry for name in sorted(claims) for entry in claims[name]]
 
     def entry(self, kind: str, name: str) -> Entry:
-        """The component called `name` or "distribution:name"."""
+        """The component called `name` or "distribution:name".
+
+        Parameters
+        ----------
+        kind : Such as "clusterer".
+        name : Its name.
+
+        Returns
+        -------
+        Its entry. An unknown or ambiguous name is an error.
+        """
         claims = self._of_kind(kind).get(str(name).rpartition(":")[2], [])
         meant = [entry for entry in claims if name in (entry.name, entry.qualified_name)]
         if not meant:
@@ -100,12 +119,31 @@ class Registry:
         return self.entry(kind, name).create(**parameters)
 
     def usable_name(self, entry: Entry) -> str:
-        """The shortest name that picks `entry`."""
+        """The shortest name that picks `entry`.
+
+        Parameters
+        ----------
+        entry : One of this registry.
+
+        Returns
+        -------
+        Its plain name, or its qualified one.
+        """
         owns_name = entry is _owner(self._claims[entry.kind][entry.name])
         return entry.name if owns_name else entry.qualified_name
 
     def name_of(self, kind: str, component: object) -> str:
-        """The name that `component`'s class is registered under, or else the class's own."""
+        """The name that `component`'s class is registered under, or else the class's own.
+
+        Parameters
+        ----------
+        kind : Such as "clusterer".
+        component : An instance.
+
+        Returns
+        -------
+        The name.
+        """
         cls = type(component)
         names = (self.usable_name(entry) for entry in self.entries(kind) if entry.makes(cls))
         return next(names, cls.__name__)

@@ -117,5 +117,14 @@ class Criteria:
         return cls((_K_SCORE if for_k else _WEIGHTING) | hints, _FINER if for_k else {})
 
     def with_weights(self, changes: Mapping[Any, float]) -> Self:
-        """These criteria with some weights changed or added. A weight of 0 switches one off."""
+        """These criteria with some weights changed or added. A weight of 0 switches one off.
+
+        Parameters
+        ----------
+        changes : The new weights, by fitness function.
+
+        Returns
+        -------
+        New criteria.
+        """
         return type(self)({**self.weights, **changes}, self.finer)

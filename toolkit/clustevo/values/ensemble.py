@@ -84,7 +84,16 @@ class Ensemble:
         return weights / (weights.sum() or 1.0)
 
     def take(self, members: ArrayLike) -> Self:
-        """The ensemble of these members, given as indices or as a mask."""
+        """The ensemble of these members, given as indices or as a mask.
+
+        Parameters
+        ----------
+        members : Their positions, or a mask.
+
+        Returns
+        -------
+        The new ensemble.
+        """
         chosen = np.arange(len(self))[np.asarray(members)]
         return type(self)(
             self.labels[chosen],

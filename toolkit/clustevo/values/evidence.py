@@ -42,7 +42,16 @@ class Evidence:
 
     @classmethod
     def of(cls, sample: Sample) -> Self:
-        """The evidence of a sample, whose geometry `need_sample` then shares."""
+        """The evidence of a sample, whose geometry `need_sample` then shares.
+
+        Parameters
+        ----------
+        sample : The rows, and their constraints.
+
+        Returns
+        -------
+        Evidence without an ensemble.
+        """
         return cls(sample.X, constraints=sample.constraints, sample=sample)
 
     def __attrs_post_init__(self) -> None:
@@ -54,18 +63,45 @@ class Evidence:
             self.constraints.check(len(self.X))
 
     def need_X(self, fitness: str) -> Floats:
-        """The data, or an error that says which fitness function lacks it."""
+        """The data, or an error that says which fitness function lacks it.
+
+        Parameters
+        ----------
+        fitness : The name of the fitness function that asks, for the error.
+
+        Returns
+        -------
+        A (rows, columns) array.
+        """
         if self.X is None:
             raise InputError(f"The fitness function {fitness!r} needs the data X.")
         return self.X
 
     def need_sample(self, fitness: str) -> Sample:
-        """The data with its neighbours and trees, or an error as from `need_X`."""
+        """The data with its neighbours and trees, or an error as from `need_X`.
+
+        Parameters
+        ----------
+        fitness : The name of the fitness function that asks, for the error.
+
+        Returns
+        -------
+        A sample of `X`.
+        """
         X, known = self.need_X(fitness), self._sample
         return known if known is not None and np.may_share_memory(known.X, X) else Sample(X)
 
     def need_ensemble(self, fitness: str) -> Ensemble:
-        """The ensemble, or an error that says which fitness function lacks it."""
+        """The ensemble, or an error that says which fitness function lacks it.
+
+        Parameters
+        ----------
+        fitness : The name of the fitness function that asks, for the error.
+
+        Returns
+        -------
+        The members.
+        """
         if self.ensemble is None:
             raise NoEnsembleError(f"The fitness function {fitness!r} needs an ensemble.")
         return self.ensemble

@@ -95,7 +95,16 @@ class Sample:
         return Sample, (self.X, self.rows, self.constraints, self.given_distances, self.given_graph)
 
     def take(self, indices: ArrayLike) -> "Sample":
-        """The sample of these rows, in this order. A row may be drawn more than once."""
+        """The sample of these rows, in this order. A row may be drawn more than once.
+
+        Parameters
+        ----------
+        indices : Positions in this sample, or a mask.
+
+        Returns
+        -------
+        The new sample, with the constraints among its rows.
+        """
         chosen = np.arange(len(self))[np.asarray(indices)]
         given, graph = self.given_distances, self.given_graph
         taken = Sample(
@@ -110,18 +119,46 @@ class Sample:
         return taken
 
     def with_X(self, X: ArrayLike) -> "Sample":
-        """The same rows and constraints at new coordinates."""
+        """The same rows and constraints at new coordinates.
+
+        Parameters
+        ----------
+        X : (rows, columns) array.
+
+        Returns
+        -------
+        The new sample.
+        """
         return Sample(X, self.rows, self.constraints)
 
     def with_constraints(self, constraints: Constraints | None) -> "Sample":
-        """The same rows under other constraints. The two samples share their geometry."""
+        """The same rows under other constraints. The two samples share their geometry.
+
+        Parameters
+        ----------
+        constraints : In this sample's row numbers; or None for none.
+
+        Returns
+        -------
+        The new sample.
+        """
         twin = Sample(self.X, self.rows, constraints, self.given_distances, self.given_graph)
         original = self._shared.get(_ORIGINAL, self)
         twin._shared.update({_SOURCE: (original, np.arange(len(self))), _ORIGINAL: original})
         return twin
 
     def shared(self, key: Hashable, compute: Callable[[], Shared]) -> Shared:
-        """The result of `compute`, which runs once for all who ask this sample for `key`."""
+        """The result of `compute`, which runs once for all who ask this sample for `key`.
+
+        Parameters
+        ----------
+        key : Any hashable value that names the work.
+        compute : Does the work.
+
+        Returns
+        -------
+        What the first call of `compute` gave.
+        """
         with self._locks.setdefault(key, Lock()):
             if key not in self._shared:
                 self._shared[key] = compute()
@@ -129,7 +166,17 @@ class Sample:
         return value
 
     def shared_geometry(self, key: Hashable, compute: Callable[[], Shared]) -> Shared:
-        """As `shared`, for what no constraint changes: it also serves `with_constraints`."""
+        """As `shared`, for what no constraint changes: it also serves `with_constraints`.
+
+        Parameters
+        ----------
+        key : Any hashable value that names the work.
+        compute : Does the work.
+
+        Returns
+        -------
+        What the first call of `compute` gave.
+        """
         original: Sample | None = self._shared.get(_ORIGINAL)
         return (
             self.shared(key, compute)
@@ -155,14 +202,32 @@ class Sample:
         return self.shared("resolution", self._least_distance)
 
     def neighbours(self, count: int) -> Neighbours:
-        """The `count` nearest other rows of each row, or all of them if there are fewer."""
+        """The `count` nearest other rows of each row, or all of them if there are fewer.
+
+        Parameters
+        ----------
+        count : How many neighbours of each row.
+
+        Returns
+        -------
+        Their positions and distances, nearest first.
+        """
         found = self._neighbours(max(count, _USUAL_NEIGHBOURS))
         return Neighbours(
             frozen_ints(found.indices[:, :count]), frozen_floats(found.distances[:, :count])
         )
 
     def spacing(self, count: int) -> Floats:
-        """Each row's mean distance to its `count` nearest others, and at least the resolution."""
+        """Each row's mean distance to its `count` nearest others, and at least the resolution.
+
+        Parameters
+        ----------
+        count : How many neighbours of each row.
+
+        Returns
+        -------
+        One positive distance a row.
+        """
         distances = self.neighbours(count).distances
         means: Floats = distances.sum(axis=1) / max(distances.shape[1], 1)
         return np.maximum(means, self.resolution)
@@ -171,6 +236,14 @@ class Sample:
         """The edges to each row's `count` neighbours, then the tree's, which keep it in one piece.
 
         No length is below the resolution, so that their ratios and logarithms are defined.
+
+        Parameters
+        ----------
+        count : How many neighbours of each row.
+
+        Returns
+        -------
+        The edges' two ends and their lengths.
         """
         near, tree = self.neighbours(count), self.spanning_tree
         rows = np.repeat(np.arange(len(self)), near.indices.shape[1])
@@ -181,7 +254,16 @@ class Sample:
         )
 
     def network(self, count: int) -> Network:
-        """The weighted graph of each row's `count` neighbours, as UMAP makes it."""
+        """The weighted graph of each row's `count` neighbours, as UMAP makes it.
+
+        Parameters
+        ----------
+        count : How many neighbours of each row.
+
+        Returns
+        -------
+        The symmetric graph; or that of `given_graph`, if there is one.
+        """
         if (given := self.given_graph) is not None:
             return self.shared("network", lambda: Network.of(given))
         return self.shared_geometry(
@@ -189,7 +271,16 @@ class Sample:
         )
 
     def principal_components(self, count: int) -> Floats:
-        """The centred rows along their `count` widest directions, or as many as have any spread."""
+        """The centred rows along their `count` widest directions, or as many as have any spread.
+
+        Parameters
+        ----------
+        count : How many directions are wanted.
+
+        Returns
+        -------
+        A (rows, directions) array.
+        """
         found = max(count, _USUAL_COMPONENTS)
         scores = self.shared_geometry(
             ("components", found), lambda: principal_components(self.X, found)
