@@ -26,7 +26,7 @@ from clustevo.methods.robust.ensemble import EnsemblePlan
 from clustevo.methods.robust.hints import revise
 from clustevo.methods.robust.levels import nearest_in_cluster, nested_levels, rival
 from clustevo.methods.robust.limits import check_memory
-from clustevo.methods.robust.preparation import prepare
+from clustevo.methods.robust.preparation import Prepared, prepare
 from clustevo.methods.robust.select_k import CountChoice, hinted_margin, select_k
 from clustevo.methods.robust.splits import without_pieces
 from clustevo.methods.robust.stability import likely_refits, soft_memberships
@@ -204,8 +204,7 @@ class RobustClustering(ClusteringEstimator):
         data = self._read(X, *hints, sample_weight, align_to)
         config = self._config(data)
         with one_blas_thread():
-            earlier = self._rounds.get("work") if self._rounds else None
-            work = (earlier and earlier.under(data)) or prepare(data, config, rng, report)
+            work = self._kept_work(data) or prepare(data, config, rng, report)
             plan = EnsemblePlan(work.representations, config, work.seed, report)
             choice = without_pieces(select_k(plan, work.structure, work.scan), data, plan)
             scored = score_ensemble(plan, choice, work.scored)
@@ -218,8 +217,7 @@ class RobustClustering(ClusteringEstimator):
             self._record_reasons(plan, choice, vote, consensus, work.structure)
             self._finish(data)
             self._record_levels(data, choice, vote, assignment)
-        if self._rounds is not None and self._has_default_parts():
-            self._rounds["work"] = work.keeping(choice.scan, scored)
+        self._keep_work(work.keeping(choice.scan, scored))
         for failure in self.failures_:
             warnings.warn(f"{failure} The run went on without it.", ClustevoWarning, stacklevel=2)
         return self
@@ -256,6 +254,15 @@ class RobustClustering(ClusteringEstimator):
         )
         check_memory(data.X, config)
         return config
+
+    def _kept_work(self, data: Data) -> Prepared | None:
+        """What the last round of `ask` left, if it still serves."""
+        earlier: Prepared | None = self._rounds.get("work") if self._rounds else None
+        return earlier and earlier.under(data)
+
+    def _keep_work(self, work: Prepared) -> None:
+        if self._rounds is not None and self._has_default_parts():
+            self._rounds["work"] = work
 
     def _has_default_parts(self) -> bool:
         """Of these alone it is known which use the hints, and that threads can share them."""
