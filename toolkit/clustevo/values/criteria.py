@@ -13,12 +13,12 @@ from clustevo.values.tags import tagged
 # Round numbers near those that `benchmarks.criteria` fits, and checks on each family left out.
 _WEIGHTING = {
     "reproducibility": 11,
-    "ari": 7,
-    "valley": 10,
-    "isolation": 10,
-    "separation": 7,
-    "gaussian-gain": 5.5,
-    "shape": 6,
+    "ari": 8,
+    "valley": 12,
+    "isolation": 15,
+    "separation": 8,
+    "gaussian-gain": 7,
+    "shape": 9,
     "balance": 10,
 }
 _K_SCORE = {
