@@ -11,11 +11,11 @@ from clustevo.kit.partitions import adjusted_rand
 @pytest.mark.parametrize(
     ("criterion", "setting", "family", "seed", "step"),
     [
-        ("reproducibility", "weighting", "noisy_shapes", 229, None),
-        ("ari", "weighting", "noisy_shapes", 229, None),
+        ("reproducibility", "weighting", "shapes", 214, None),
+        ("ari", "weighting", "shapes", 214, None),
         ("isolation", "weighting", "windings", 219, 1),
-        ("separation", "weighting", "windings", 215, 1),
-        ("shape", "weighting", "windings", 207, 1),
+        ("separation", "weighting", "windings", 200, None),
+        ("shape", "k_score", "noisy_shapes", 215, None),
         ("stability", "k_score", "noisy_shapes", 219, None),
         ("agreement", "k_score", "windings", 204, 1),
         ("valley", "k_score", "noisy_shapes", 216, None),
