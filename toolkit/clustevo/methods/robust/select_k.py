@@ -14,6 +14,7 @@ from clustevo.methods.robust.scoring import ScoredEnsemble, score_members
 
 _LEADING_COUNTS, _LEADING_SOURCES = 4, 12
 _REFINED_COUNTS = _HINTED_COUNTS = 2
+_STRUCTURE = 10.0  # From the margin of the test for structure to a difference in score.
 _LUCKY_HINTS = 1.0  # What the best of many partitions may gain by chance, beyond a lead in nats.
 _STAGE = "choosing the number of clusters"
 
@@ -62,7 +63,8 @@ def select_k(plan: EnsemblePlan, structure: float, known: ScoredEnsemble) -> Cou
 
     k_scores = {s.n_clusters: scan.scores[s] for s in scan.ranked[::-1] if s.n_clusters in splits}
     if 1 in counts:
-        k_scores[1] = max(k_scores.values(), default=0.0) - max(structure, hinted_margin(scan))
+        margin = max(_STRUCTURE * structure, hinted_margin(scan))
+        k_scores[1] = max(k_scores.values(), default=0.0) - margin
     k_scores = dict(sorted(k_scores.items())) or {counts[0]: 0.0}
     n_clusters = max(k_scores, key=k_scores.__getitem__)
     at_limit = n_clusters == counts[-1] or n_clusters == counts[0] > 2
