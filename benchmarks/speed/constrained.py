@@ -1,5 +1,6 @@
 """The constrained clusterers."""
 
+import joblib
 import numpy as np
 
 import clustevo
@@ -54,7 +55,9 @@ def equal_sizes():
         assert np.bincount(labels).tolist() == [size] * n_clusters
         return size * sum(X[labels == label].var(axis=0).sum() for label in range(n_clusters))
 
-    us, them = warm(lambda: model.fit(X).labels_), once(lambda: peer.fit_predict(X))
+    us = warm(lambda: model.fit(X).labels_)
+    with joblib.parallel_config(max_nbytes=None):  # The peer cannot take a read-only array.
+        them = once(lambda: peer.fit_predict(X))
     quality = f"squared error {squared_error(us.result):,.0f}, {squared_error(them.result):,.0f}"
     work = "Equal sizes, 20,000 × 10, k = 10"
     yield Race(work, "k-means-constrained", us.seconds, them.seconds, 2, quality)

@@ -16,7 +16,8 @@ def two_workers(n_rows=1_000, n_seeds=8):
 
     X, truth = data.blobs(n_rows, 10, 5)
     slow = RobustClustering(5, clusterers=["kmeans", AffinityPropagation()], random_state=0)
-    datasets, methods = {"blobs": data.blobs(4 * n_rows, 10, 5)}, {"robust": RobustClustering()}
+    datasets = {"blobs": data.blobs(4 * n_rows, 10, 5)}
+    methods = {"robust": RobustClustering(n_jobs=1)}
     works = {
         f"A fit with affinity propagation, {len(truth):,} × 10": lambda: slow.fit_predict(
             X

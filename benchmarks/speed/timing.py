@@ -33,10 +33,10 @@ class Race(NamedTuple):
         else:
             measured, target = f"{1 / ratio:.2f}× its time", f"≤ {1 / self.target:g}×"
         times = (seconds(self.ours), seconds(self.theirs))
-        return [self.work, self.peer, *times, measured, f"{target}, {verdict}", self.quality]
+        return [self.work, self.peer, *times, measured, self.quality, f"{target}, {verdict}"]
 
 
-HEADER = ["work", "against", "ours", "theirs", "ratio", "target", "quality: ours, theirs"]
+HEADER = ["work", "against", "ours", "theirs", "ratio", "quality: ours, theirs", "target"]
 
 
 def seconds(value: float) -> str:
