@@ -1,5 +1,7 @@
 """The group of subcommands, and the one place where errors become messages."""
 
+import atexit
+import gc
 import importlib
 import warnings
 from collections.abc import Iterator
@@ -12,6 +14,7 @@ from clustevo.cli.terminal import ctrl_c_kills, tell
 from clustevo.errors import ClustevoError
 
 # Each is `command` in the module of its name. The summaries are here so that `--help` imports none.
+_OBJECTS_PER_COLLECTION = 100_000
 _SUMMARIES = {
     "cluster": "Cluster a table, choosing the algorithm and the number of clusters.",
     "constrained": "Cluster a table with must-link and cannot-link hints, some maybe wrong.",
@@ -43,7 +46,7 @@ class _LazyGroup(click.Group):
             formatter.write_dl(list(_SUMMARIES.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
-        with ctrl_c_kills(), _plain_messages():
+        with ctrl_c_kills(), _plain_messages(), _rare_collections():
             return super().invoke(ctx)
 
 
@@ -59,6 +62,18 @@ def _plain_messages() -> Iterator[None]:
         except (ClustevoError, OSError, MemoryError) as error:
             tell(f"Error: {_explain(error)}")
             raise click.exceptions.Exit(1) from error
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Imports and numba's cache make many lasting objects. Scanning them costs half a second."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _explain(error: Exception) -> str:
