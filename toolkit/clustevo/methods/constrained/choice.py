@@ -19,6 +19,7 @@ from clustevo.methods.representations import (
     is_wide,
     represent,
 )
+from clustevo.methods.representations import candidate as candidate_of
 from clustevo.models.beliefs import BeliefNetwork
 from clustevo.models.mixture import ClusterFit
 from clustevo.registry.guards import GuardedClusterer
@@ -41,7 +42,12 @@ def candidates_to_try(
     """On wide data with hints, the default clusterer gets a whitened and a projected one."""
     learned = clusterer.name == "constrained-gmm" and bool(data.constraints) and is_wide(data)
     if representations is not None or not learned:
-        return candidates_for(data, representations, scale)
+        found = candidates_for(data, representations, scale)
+        if representations is None and data.constraints:
+            # A rare flag can pass for independent and still matter, so the hints decide.
+            pruned = [each for each in found if each.name.split("+")[0] == "related"]
+            found = [candidate_of(data, each.steps[1:], each.prior) for each in pruned] + found
+        return found
     first, *plain = candidates_for(data, None, scale, learned=True)
     first = first._replace(prior=first.prior + _WHITENED_PRIOR)
     return [first, *sorted(plain, key=lambda each: -each.prior)[:1]]
